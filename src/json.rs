@@ -1,0 +1,85 @@
+//! Users' own data, and the platform's conventions for comparing, storing and printing it.
+
+use std::fmt::Write;
+
+pub use serde_json::Value as Json;
+
+pub type Object = serde_json::Map<String, Json>;
+
+/// Whole doubles below this magnitude are stored as integers.
+const EXACT_LIMIT: f64 = (1u64 << 53) as f64;
+
+/// A double in stored form: an integer when it is whole and exact. Null for a non-finite one.
+pub fn number(value: f64) -> Json {
+    if value.fract() == 0.0 && value.abs() < EXACT_LIMIT { Json::from(value as i64) } else { Json::from(value) }
+}
+
+/// Brings every number in `value` to stored form.
+pub fn normalise_numbers(value: &mut Json) {
+    match value {
+        Json::Number(n) if n.is_f64() => *value = n.as_f64().map_or(Json::Null, number),
+        Json::Array(items) => items.iter_mut().for_each(normalise_numbers),
+        Json::Object(members) => members.values_mut().for_each(normalise_numbers),
+        _ => {}
+    }
+}
+
+/// Structural equality in which `1` equals `1.0`, but not `true`.
+pub fn equal(a: &Json, b: &Json) -> bool {
+    match (a, b) {
+        (Json::Number(a), Json::Number(b)) if a.is_f64() || b.is_f64() => a.as_f64() == b.as_f64(),
+        (Json::Array(a), Json::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equal(a, b)),
+        (Json::Object(a), Json::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| equal(a, b)))
+        }
+        _ => a == b,
+    }
+}
+
+/// A double as the platform, written in Python, prints it: `2.0`, `1.5`, `1e-05`, `1e+16`.
+pub fn double_text(value: f64) -> String {
+    let text = format!("{value:?}").to_lowercase();
+    match text.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+        Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),
+        None => text,
+    }
+}
+
+/// A number as the platform prints it.
+pub fn number_text(number: &serde_json::Number) -> String {
+    match number.as_f64() {
+        Some(value) if number.is_f64() => double_text(value),
+        _ => number.to_string(),
+    }
+}
+
+/// Appends one reference token to an RFC 6901 pointer.
+pub fn push_token(pointer: &mut String, token: &str) {
+    let _ = write!(pointer, "/{}", token.replace('~', "~0").replace('/', "~1"));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn doubles_print_as_in_python() {
+        let printed = [2.0, 1.5, 0.0001, 0.00001, 1e15, 1e16, -1.25e-7].map(double_text);
+        assert_eq!(printed, ["2.0", "1.5", "0.0001", "1e-05", "1000000000000000.0", "1e+16", "-1.25e-07"]);
+    }
+
+    #[test]
+    fn numbers_compare_by_value() {
+        assert!(equal(&json!({"a": [1], "b": null}), &json!({"b": null, "a": [1.0]})));
+        assert!(!equal(&json!(1), &json!(true)));
+        assert!(!equal(&json!({"a": null}), &json!({})));
+    }
+
+    #[test]
+    fn only_exact_whole_doubles_become_integers() {
+        let mut value = json!([2.0, -0.0, 2.5, 1e20]);
+        normalise_numbers(&mut value);
+        assert_eq!(value, json!([2, 0, 2.5, 1e20]));
+    }
+}
