@@ -2,6 +2,9 @@
 
 pub mod calendar;
 pub mod expr;
+pub mod finding;
 pub mod json;
+pub mod source;
 pub mod suggest;
 pub mod time;
+pub mod yaml;

@@ -1,0 +1,121 @@
+//! The one table of finding codes.
+
+use super::Severity;
+
+macro_rules! codes {
+    ($($variant:ident = $name:literal, $severity:ident;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Code {
+            $($variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// The usual severity; a finding may depart from it.
+            pub fn severity(self) -> Severity {
+                match self {
+                    $(Self::$variant => Severity::$severity,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    // Files and packages
+    UnreadableFile = "unreadable_file", Error;
+    InvalidYaml = "invalid_yaml", Error;
+    DuplicateKey = "duplicate_key", Error;
+    InvalidDocument = "invalid_document", Error;
+    UnknownKind = "unknown_kind", Error;
+    DuplicateObject = "duplicate_object", Error;
+    SchemaViolation = "schema_violation", Error;
+    PackageNotFound = "package_not_found", Error;
+    PackageKeyMismatch = "package_key_mismatch", Error;
+    PackageTooLarge = "package_too_large", Error;
+    RequiresCycle = "requires_cycle", Error;
+    RequiresVersionInvalid = "requires_version_invalid", Error;
+    RequiresVersionMismatch = "requires_version_mismatch", Error;
+    VariableUndeclared = "variable_undeclared", Error;
+    VariableUnused = "variable_unused", Error;
+    VariableInvalidValue = "variable_invalid_value", Error;
+    VariableRequiredWithDefault = "variable_required_with_default", Warning;
+    UnresolvedInstallVariable = "unresolved_install_variable", Error;
+    InvalidCalendar = "invalid_calendar", Error;
+
+    // Data and expressions
+    InvalidDataSchema = "invalid_data_schema", Error;
+    UnresolvedDataRef = "unresolved_data_ref", Error;
+    InvalidFormSchema = "invalid_form_schema", Error;
+    ExpressionSyntaxError = "expression_syntax_error", Error;
+    ExpressionTypeError = "expression_type_error", Error;
+    ExpressionTooComplex = "expression_too_complex", Error;
+    InvalidErrorBinding = "invalid_error_binding", Error;
+    UnknownDataField = "unknown_data_field", Error;
+    DataTypeMismatch = "data_type_mismatch", Error;
+    UnknownSkillInput = "unknown_skill_input", Error;
+    SkillInputTypeMismatch = "skill_input_type_mismatch", Error;
+    SkillInputMissing = "skill_input_missing", Error;
+    UnknownCustomField = "unknown_custom_field", Error;
+    CustomFieldTypeMismatch = "custom_field_type_mismatch", Error;
+    SettingsRefUnknown = "settings_ref_unknown", Error;
+    SettingsRefType = "settings_ref_type", Error;
+    UnwrittenDataField = "unwritten_data_field", Warning;
+
+    // References and structure of a process
+    ProcessIdentityRequired = "process_identity_required", Error;
+    ProcessOwnerMissing = "process_owner_missing", Warning;
+    UnknownAgent = "unknown_agent", Error;
+    UnknownEventType = "unknown_event_type", Error;
+    UnknownTaskType = "unknown_task_type", Error;
+    UnknownSkill = "unknown_skill", Error;
+    UnknownProcess = "unknown_process", Warning;
+    UnknownCalendar = "unknown_calendar", Error;
+    UnknownArtifactType = "unknown_artifact_type", Warning;
+    InvalidEscalation = "invalid_escalation", Error;
+    MemoryCaseUndeclared = "memory_case_undeclared", Error;
+    DuplicateElementId = "duplicate_element_id", Error;
+    NothingToCompensate = "nothing_to_compensate", Warning;
+    UnknownCompensationTarget = "unknown_compensation_target", Error;
+    InvalidGovernedBy = "invalid_governed_by", Error;
+    DuplicateGovernedBy = "duplicate_governed_by", Warning;
+    SlaCalendarMissing = "sla_calendar_missing", Error;
+    SlaCalendarWithoutHours = "sla_calendar_without_hours", Error;
+    UnreachableStep = "unreachable_step", Error;
+    UnreachableStage = "unreachable_stage", Error;
+    UnreachableMilestone = "unreachable_milestone", Warning;
+    DeadEnd = "dead_end", Error;
+    InvalidMigration = "invalid_migration", Error;
+    UnknownElement = "unknown_element", Error;
+
+    // Decision tables
+    UnknownDecisionTable = "unknown_decision_table", Error;
+    UnusedDecisionTable = "unused_decision_table", Warning;
+    DuplicateTableInput = "duplicate_table_input", Error;
+    DuplicateTableOutput = "duplicate_table_output", Error;
+    UnknownTableInput = "unknown_table_input", Error;
+    UnknownTableOutput = "unknown_table_output", Error;
+    InvalidTableCell = "invalid_table_cell", Error;
+    TableOutputTypeMismatch = "table_output_type_mismatch", Error;
+    TableOutputMissing = "table_output_missing", Error;
+    TableOverlap = "table_overlap", Error;
+    TableRuleUnreachable = "table_rule_unreachable", Warning;
+    TableGap = "table_gap", Warning;
+    TableCheckTruncated = "table_check_truncated", Warning;
+
+    // Scenarios
+    InvalidTest = "invalid_test", Error;
+    UnknownTest = "unknown_test", Error;
+    UnknownTestProcess = "unknown_test_process", Error;
+    UnknownTestRule = "unknown_test_rule", Error;
+    UnknownTestTaskType = "unknown_test_task_type", Error;
+    UnknownTestStep = "unknown_test_step", Error;
+    TestFieldIgnored = "test_field_ignored", Warning;
+}

@@ -1,0 +1,132 @@
+//! What we tell an author: a finding, its places and its fix.
+
+mod code;
+
+pub use code::Code;
+
+use crate::source::{Edit, Span};
+use crate::suggest;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub code: Code,
+    pub severity: Severity,
+    pub message: String,
+    /// `None` for a fault of the invocation, such as a package that does not exist.
+    pub span: Option<Span>,
+    /// The platform's JSON pointer. It may name something absent; `span` is then the nearest key that exists.
+    pub path: String,
+    pub hint: Option<String>,
+    pub related: Vec<Related>,
+    pub fix: Option<Fix>,
+}
+
+/// Another place that explains a finding, such as the first of two definitions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Related {
+    pub span: Span,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub title: String,
+    pub edits: Vec<Edit>,
+    pub safety: Safety,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Safety {
+    /// It can only be what the author meant.
+    Safe,
+    /// It is a guess, or changes what the process does.
+    Unsafe,
+}
+
+impl Finding {
+    pub fn new(code: Code, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            severity: code.severity(),
+            message: message.into(),
+            span: span.into(),
+            path: String::new(),
+            hint: None,
+            related: Vec::new(),
+            fix: None,
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// For the few codes that are errors in one place and warnings in another.
+    pub fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    /// Moves the pointer to a member that is absent.
+    pub fn absent(mut self, key: &str) -> Self {
+        crate::json::push_token(&mut self.path, key);
+        self
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    pub fn related(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.related.push(Related { span, message: message.into() });
+        self
+    }
+
+    /// Attaches a fix, unless there is nothing to edit.
+    pub fn fix(self, safety: Safety, title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
+        let edits: Vec<_> = edits.into_iter().collect();
+        Self { fix: (!edits.is_empty()).then(|| Fix { title: title.into(), edits, safety }), ..self }
+    }
+
+    /// Proposes the closest of `known` for the misspelt `name`, with `edit` as its fix; otherwise lists them.
+    pub fn suggest<'a>(
+        self,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+        edit: impl FnOnce(&str) -> Option<Edit>,
+    ) -> Self {
+        let known: Vec<_> = known.into_iter().collect();
+        match suggest::closest(name, known.iter().copied()) {
+            Some(meant) => self.hint(format!("did you mean `{meant}`?")).fix(
+                Safety::Unsafe,
+                format!("write `{meant}`"),
+                edit(meant),
+            ),
+            None if known.is_empty() => self,
+            None => self.hint(format!("known here: {}", suggest::listing(known))),
+        }
+    }
+}
+
+/// Puts findings in reading order: by file, then by position.
+pub fn sort(findings: &mut [Finding]) {
+    fn place(finding: &Finding) -> Option<(&std::path::Path, usize)> {
+        finding.span.as_ref().map(|span| (span.file.path(), span.range.start))
+    }
+    findings.sort_by(|a, b| (place(a), a.severity).cmp(&(place(b), b.severity)));
+}

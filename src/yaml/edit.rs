@@ -1,0 +1,71 @@
+//! Minimal text edits: they apply to the source as written, and keep its comments, quotes and layout.
+
+use std::ops::Range;
+
+use super::scalar::{self, Style, Typed};
+use super::tree::Node;
+use crate::json::Json;
+use crate::source::Edit;
+
+/// `text` as a double-quoted scalar, which is valid in every context.
+pub fn quoted(text: &str) -> String {
+    Json::from(text).to_string()
+}
+
+impl Node<'_> {
+    /// The edit that replaces the bytes `range` of this scalar's text. If the new text cannot stand in the scalar's
+    /// present style, the whole scalar is quoted. `None` if the range comes from a variable.
+    pub fn replace(self, range: Range<usize>, replacement: &str) -> Option<Edit> {
+        let style = self.scalar()?.style;
+        let (written, written_range) = (self.written_text(), self.written_range(range.clone()));
+        if written.get(written_range.clone())?.contains("${") && !self.text().get(range)?.contains("${") {
+            return None;
+        }
+        let mut result = written.to_owned();
+        result.replace_range(written_range.clone(), replacement);
+        let text = match style {
+            Style::DoubleQuoted => {
+                let escaped = quoted(replacement);
+                escaped[1..escaped.len() - 1].to_owned()
+            }
+            Style::SingleQuoted if !result.starts_with('\'') || written.starts_with('\'') => {
+                replacement.replace('\'', "''")
+            }
+            Style::Block => replacement.to_owned(),
+            _ if style.is_plain() && stays_plain(&result, style) => replacement.to_owned(),
+            _ => return Some(Edit { span: self.span(), text: quoted(&result) }),
+        };
+        // The span leaves out white space at the range's edges, so the replacement does too.
+        let replaced = &written[written_range.clone()];
+        let text = if replaced.starts_with(' ') { text.trim_start() } else { &text };
+        let text = if replaced.ends_with(' ') { text.trim_end() } else { text };
+        let span = self.written_span_within(written_range);
+        Some(if written.trim().is_empty() {
+            Edit { span, text: quoted(&result) }
+        } else {
+            Edit { span, text: text.to_owned() }
+        })
+    }
+
+    /// The edit that makes a plain number, boolean or null a string.
+    pub fn quote(self) -> Option<Edit> {
+        let plain = self.scalar()?.style.is_plain() && !self.text().is_empty();
+        plain.then(|| Edit { span: self.span(), text: quoted(self.written_text()) })
+    }
+
+    /// The edit that takes the quotes off a scalar, with the type that it would then have.
+    pub fn unquote(self) -> Option<(Edit, Typed)> {
+        let quoted = matches!(self.scalar()?.style, Style::SingleQuoted | Style::DoubleQuoted);
+        let typed = scalar::resolve(self.written_text()).ok().filter(|typed| quoted && *typed != Typed::Text)?;
+        Some((Edit { span: self.span(), text: self.written_text().to_owned() }, typed))
+    }
+}
+
+/// Whether `text`, written without quotes, reads back as the same string.
+fn stays_plain(text: &str, style: Style) -> bool {
+    let special_start = text.starts_with(|first| "-?:,[]{}#&*!|>'\"%@` ".contains(first));
+    let special_inside =
+        text.contains(": ") || text.contains(" #") || text.contains('\n') || text.ends_with([':', ' ']);
+    let special_in_flow = style == Style::FlowPlain && text.contains([',', '[', ']', '{', '}', '?']);
+    !special_start && !special_inside && !special_in_flow && scalar::resolve(text) == Ok(Typed::Text)
+}

@@ -1,0 +1,18 @@
+//! YAML text to a tree with spans, in the platform's dialect.
+
+mod edit;
+mod offsets;
+mod parse;
+mod rewrite;
+mod scalar;
+mod size;
+mod syntax_error;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use edit::quoted;
+pub use parse::{parse, parse_json};
+pub use scalar::{Scalar, Style, Typed};
+pub use size::Size;
+pub use tree::{Document, Node, NodeId};
