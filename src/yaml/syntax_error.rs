@@ -29,7 +29,7 @@ pub fn explain(file: &Arc<File>, info: &str, offset: usize, flow_start: Option<u
     tab_in_indentation(file, info, &line)
         .or_else(|| unquoted_variable(file, &line, in_flow))
         .or_else(|| under_indented(file, info, flow_start.unwrap_or(offset)))
-        .or_else(|| unquoted_value(file, info, &line))
+        .or_else(|| unquoted_value(file, &line))
         .unwrap_or_else(|| {
             let finding = invalid(file, character_at(file, offset), format!("this is not valid YAML: {info}"));
             if info.contains("unknown escape") {
@@ -91,11 +91,7 @@ fn under_indented(file: &Arc<File>, info: &str, start: usize) -> Option<Finding>
         .flat_map(|line| edit(file, line.start..line.start + indentation(file, &line).len(), " ".repeat(needed)))
         .collect();
     let first = character_at(file, edits.first()?.span.range.end);
-    // An unclosed bracket or quote looks the same until the fix is tried.
-    let fixed = File::new("", applied(&edits));
-    let last_line = text[..end].lines().count();
-    let error = Parser::new_from_str(fixed.text()).find_map(Result::err);
-    error.is_none_or(|error| error.marker().line() > last_line).then(|| {
+    mends(&edits, end).then(|| {
         invalid(file, first, "this line continues a value from above, but is not indented past that value's key")
             .hint("the platform tolerates this, but YAML 1.2 does not: indent the line")
             .fix(Safety::Safe, "indent the continuation", edits)
@@ -119,19 +115,31 @@ fn enclosed_length(text: &str) -> Option<usize> {
     }
 }
 
-/// A value, usually an expression, that holds `: ` or starts with a quote or bracket that closes too early.
-fn unquoted_value(file: &Arc<File>, info: &str, line: &Range<usize>) -> Option<Finding> {
-    let cause = match info {
-        "mapping values are not allowed in this context" => "holds `: `",
-        "invalid trailing content after double-quoted scalar" => "goes on after its closing quote",
-        _ => return None,
-    };
-    let pattern = Regex::new(r#"^\s*(?:- +)*[^\s:]+: +([^\s{&*|>#].*?)(?:\s+#[^'"]*)?\s*$"#).ok()?;
+/// A value, usually an expression, that YAML takes for something else.
+fn unquoted_value(file: &Arc<File>, line: &Range<usize>) -> Option<Finding> {
+    let pattern = Regex::new(r#"^\s*(?:- +)*[^\s:{\[]+: +([^\s{&|>#].*?)(?:\s+#[^'"]*)?\s*$"#).ok()?;
     let value = pattern.captures(&file.text()[line.clone()])?.get(1)?;
+    let cause = match value.as_str().as_bytes() {
+        [b'[', .., b']'] => return None,
+        [b'"' | b'\'', ..] if quoted_length(value.as_str()) == value.len() => return None,
+        [b'"' | b'\'', ..] => "goes on after its closing quote".to_owned(),
+        [first @ (b'!' | b'[' | b'@' | b'%' | b'`'), ..] => format!("starts with `{}`", char::from(*first)),
+        _ => "holds `: `".to_owned(),
+    };
     let range = line.start + value.start()..line.start + value.end();
-    let quoted = quoted(value.as_str());
-    let finding = invalid(file, range.clone(), format!("this value {cause}, so YAML needs quotes around all of it"));
-    Some(finding.hint(format!("write {quoted}")).fix(Safety::Unsafe, "quote the value", edit(file, range, quoted)))
+    let edits = edit(file, range.clone(), quoted(value.as_str()));
+    mends(&edits, range.end).then(|| {
+        invalid(file, range, format!("this value {cause}, so YAML needs quotes around all of it"))
+            .hint(format!("write {}", edits[0].text))
+            .fix(Safety::Unsafe, "quote the value", edits)
+    })
+}
+
+/// Whether the file parses past the line of `offset` once it is edited. Other causes look alike until that is tried.
+fn mends(edits: &[Edit], offset: usize) -> bool {
+    let line = edits[0].span.file.text()[..offset].lines().count();
+    let edited = File::new("", applied(edits));
+    Parser::new_from_str(edited.text()).find_map(Result::err).is_none_or(|error| error.marker().line() > line)
 }
 
 pub fn tab_after_key(file: &Arc<File>, key_end: usize) -> Option<Finding> {

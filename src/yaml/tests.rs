@@ -68,7 +68,8 @@ fn fixes_of_syntax_give_a_clean_file() {
         ("a: c ? 1 : 2", "a: \"c ? 1 : 2\""),
     ];
     for (text, fixed) in cases {
-        assert_eq!(applied(&read(text).1[0].fix.as_ref().unwrap().edits), fixed);
+        let finding = read(text).1.remove(0);
+        assert_eq!(applied(&finding.fix.expect(&finding.message).edits), fixed);
         clean(fixed);
     }
 }

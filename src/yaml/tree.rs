@@ -17,6 +17,10 @@ pub struct NodeId(pub(super) u32);
 impl NodeId {
     pub const ABSENT: Self = Self(0);
 
+    pub fn from_index(index: usize) -> Self {
+        Self(index as u32)
+    }
+
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -82,11 +86,6 @@ impl Document {
 
     pub fn node(&self, id: NodeId) -> Node<'_> {
         Node { document: self, id }
-    }
-
-    /// One more than the largest [`NodeId::index`].
-    pub fn node_limit(&self) -> usize {
-        self.slots.len()
     }
 
     /// Adds a node and adopts its children.
