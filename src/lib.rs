@@ -4,6 +4,8 @@ pub mod calendar;
 pub mod expr;
 pub mod finding;
 pub mod json;
+pub mod model;
+pub mod shape;
 pub mod source;
 pub mod suggest;
 pub mod time;

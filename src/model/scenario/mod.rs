@@ -1,0 +1,111 @@
+//! Test files: `tests/**/*.test.yaml`.
+
+mod process;
+mod work;
+
+pub use process::*;
+
+use super::common::*;
+use crate::json::Json;
+use crate::shape::*;
+use crate::yaml::NodeId;
+
+const SUBJECT_KEY: Shape = TYPE_KEY.sized(0, MANY);
+const ANSWERS: Shape = list(&MockAnswer::SHAPE, 1, MANY);
+const SETTINGS: Shape = map(&super::settings::SETTING_NAME, &Shape::Any);
+const PRINCIPALS: Shape = map(&TEXT, &STRINGS);
+
+record! {
+    /// A scenario: a set-up, things that happen, and what to expect of them.
+    pub struct ScenarioFile {
+        /// What is tested: a `process` (the default), a `rule` or a `taskType`.
+        optional subject: Subject,
+        /// The key of the Process under test.
+        optional process: Option<At<Name>> = SUBJECT_KEY,
+        /// The key of the WorkRule under test.
+        optional rule: Option<At<Name>> = SUBJECT_KEY,
+        /// The key of the TaskType under test.
+        optional task_type: Option<At<Name>> = SUBJECT_KEY,
+        /// The version that the scenario was written for. The runner does not read it.
+        optional version: NodeId = at_least(1),
+        /// What the scenario shows, in a few words.
+        required name: Name = text(1, 200),
+        /// More about it.
+        optional description: Option<Name> = text(0, 2000),
+        /// The state of the world before the first step.
+        optional given: NodeId = OBJECT,
+        /// The answers of skills, agents and the knowledge base.
+        optional mocks: Mocks,
+        /// What happens, in order.
+        required steps: NodeId = list(&OBJECT, 1, 500),
+        /// How much of the subject this scenario alone must reach.
+        optional coverage: CoverageGoal,
+    } + with {
+        annotations: &["$schema"],
+        also: &[Shape::Switch(
+            &[(Condition::Is(&["subject"], &["rule"]), work::RULE), (Condition::Is(&["subject"], &["taskType"]), work::TASK_TYPE)],
+            &ProcessScenario::SHAPE,
+        )],
+    }
+
+    /// Canned answers.
+    pub struct Mocks {
+        /// By `name@version`. Calls take the fitting answers in turn, and the last one repeats.
+        optional skills: Entries<Vec<MockAnswer>> = map(&SKILL_REFERENCE, &ANSWERS),
+        /// By the agent's key, in turn like those of skills.
+        optional agents: Entries<Vec<MockAnswer>> = map(&TEXT, &ANSWERS),
+        /// For `recall` steps. The first fitting answer is used every time.
+        optional recall: Vec<MockAnswer> = list(&MockAnswer::SHAPE, 0, MANY),
+    }
+
+    /// One canned answer.
+    pub struct MockAnswer {
+        /// Only for calls from this step.
+        optional step: Option<At<Name>>,
+        /// Only for calls whose `input` passes this CEL condition.
+        optional when: Option<Cel> = TEXT,
+    } + one_of reply: Reply
+
+    /// The error of a failed call.
+    pub struct MockError {
+        /// Its type.
+        required type_: Name,
+        /// Its status.
+        optional status: Option<i64> = INTEGER,
+        /// Its text.
+        optional detail: Option<Name>,
+    } + with { others: Some(&Shape::Any) }
+
+    /// A demand on coverage.
+    pub struct CoverageGoal {
+        /// The least share of elements, in percent.
+        optional minimum: Option<At<f64>> = number(0.0, 100.0),
+    }
+}
+
+choice! {
+    /// What a mock answers.
+    pub enum Reply {
+        /// No answer comes.
+        Timeout(bool) = Shape::Flag(true),
+        /// The call succeeds with this.
+        Output(At<Json>) = Shape::Any,
+        /// The call fails.
+        Error(MockError),
+    }
+}
+
+words! {
+    pub enum Subject { Process = "process", Rule = "rule", TaskType = "taskType" }
+}
+
+impl ScenarioFile {
+    /// The key of the object under test.
+    pub fn object(&self) -> Option<&At<Name>> {
+        match self.subject {
+            Subject::Process => self.process.as_ref(),
+            Subject::Rule => self.rule.as_ref(),
+            Subject::TaskType => self.task_type.as_ref(),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! The set-up and steps of a process scenario.
+
+use super::*;
+
+record! {
+    /// The part of a scenario that is particular to processes.
+    pub struct ProcessScenario {
+        required process: At<Name> = Shape::Any,
+        optional given: Given,
+        optional steps: Vec<At<ScenarioStep>> = list(&ScenarioStep::SHAPE, 0, MANY),
+    } + with { others: Some(&Shape::Any) }
+
+    /// The world before the first step.
+    pub struct Given {
+        /// The time; `2026-01-05T09:00:00Z` by default. Only `advance` moves it.
+        optional clock: Option<At<Name>> = DATE_TIME,
+        /// Starts a case with this data, under the key `test` and without `start.set`.
+        optional data: Option<Data>,
+        /// Not supported by the platform's runner.
+        optional stage: Option<At<Name>>,
+        /// Continues a live instance, which needs a server.
+        optional from_instance: Option<At<Name>>,
+        /// A calendar to use in place of the process's own.
+        optional calendar: Option<At<Name>>,
+        /// The saved settings of the package.
+        optional settings: Option<Data> = SETTINGS,
+        /// A role to the people who hold it.
+        optional principals: Entries<Vec<Name>> = PRINCIPALS,
+    }
+
+    /// An event from outside.
+    pub struct Emit {
+        /// The source of an observation.
+        optional source: Option<Name>,
+        /// Binds an observation to the newest task of this step, as `payload.taskId`.
+        optional task: Option<At<Name>>,
+        /// Who sends it: `event.actorId`.
+        optional by: Option<At<Name>> = text(1, MANY),
+        /// Its content: `event.payload`.
+        optional payload: Option<Data>,
+    } + one_of signal: EmittedSignal
+
+    /// Finishes or cancels a task.
+    pub struct CompleteTask {
+        /// The step whose newest open task is meant.
+        required step: At<Name>,
+        /// Who does it: the assignee, or a holder of the assigned role.
+        optional by: Option<At<Name>>,
+        /// The fields that they fill in.
+        optional output: Option<Data>,
+        /// Cancels the task instead.
+        optional cancel: bool = Shape::Flag(true),
+    }
+
+    /// One vote.
+    pub struct Vote {
+        /// The `approve` step.
+        required step: At<Name>,
+        /// Who votes.
+        required by: At<Name>,
+        /// How they vote.
+        required decision: Ballot,
+        /// The vote must be refused with this code: `separation_of_duties_violation` or `not_eligible`.
+        optional expect_refused: Option<At<Name>>,
+    }
+
+    /// What must be true now.
+    pub struct Expect {
+        /// The status of the case.
+        optional status: Option<At<InstanceStatus>>,
+        /// The outcome of the case.
+        optional outcome: Option<At<Name>>,
+        /// The type of the error that failed the case.
+        optional error: Option<At<Name>>,
+        /// A stage to its state.
+        optional stages: Option<Entries<At<StageState>>> = map(&TEXT, &StageState::SHAPE),
+        /// Milestones that are reached.
+        optional milestones: Option<Vec<At<Name>>> = STRINGS,
+        /// Tasks that exist, open or not.
+        optional tasks: Option<Vec<ExpectedTask>> = list(&ExpectedTask::SHAPE, 0, MANY),
+        /// Timers that are pending.
+        optional timers: Option<Vec<ExpectedTimer>> = list(&ExpectedTimer::SHAPE, 0, MANY),
+        /// A path in the data, as `a.b.0` or a JSON pointer, to its value.
+        optional data: Option<Entries<At<Json>>> = OBJECT,
+        /// An open step, or `process`, to the state of its deadline.
+        optional sla: Option<Entries<At<ExpectedSla>>> = map(&ELEMENT_ID, &ExpectedSla::SHAPE).sized(1, MANY),
+        /// Event types that were emitted since the previous `expect`.
+        optional events: Vec<At<Name>> = STRINGS,
+        /// What work rules decided since the previous `expect`.
+        optional rules: Vec<At<Json>> = list(&RULE_DECISION, 0, MANY),
+        /// What was asked of the knowledge base and written to it.
+        optional memory: ExpectedMemory,
+        /// Nothing outside the scenario was touched, which always holds offline.
+        optional no_side_effects: bool = Shape::Flag(true),
+    }
+
+    /// A task that must exist.
+    pub struct ExpectedTask {
+        /// The step that created it.
+        optional step: Option<At<Name>>,
+        /// `open`, `completed` or `cancelled`.
+        optional status: Option<Name>,
+        /// A person, `role:<slug>` or `agent:<key>`.
+        optional assignee: Option<Name>,
+        /// Its deadline.
+        optional due: Option<Name>,
+        /// Fields that the step filled in beforehand.
+        optional custom_fields: Option<Data>,
+    } + with { others: Some(&Shape::Any) }
+
+    /// A timer that must be pending.
+    pub struct ExpectedTimer {
+        /// The element that it belongs to, or `process` for the deadline of the case.
+        optional id: Option<At<Name>>,
+        /// When it fires.
+        optional at: Option<Name>,
+        /// Whether that moment rests on a provisional year.
+        optional provisional: Option<bool>,
+    } + with { others: Some(&Shape::Any) }
+
+    /// Traffic with the knowledge base, over the whole scenario.
+    pub struct ExpectedMemory {
+        /// `recall` steps that got an answer.
+        optional recalled: Vec<At<Name>> = STRINGS,
+        /// Parts of what `remember` steps wrote.
+        optional remembered: Vec<At<Json>> = list(&OBJECT, 0, MANY),
+    }
+}
+
+const RULE_DECISION: Shape = object! {
+    /// The key of the rule.
+    optional "rule": TEXT,
+    /// The kind of its action.
+    optional "action": TEXT,
+    /// The step whose task it acted on.
+    optional "step": TEXT,
+    /// What came of it.
+    optional "result": Shape::Words(&["matched", "not_matched", "skipped", "failed"]),
+    /// Why it was skipped or failed.
+    optional "reason": TEXT;
+    others: Some(&Shape::Any)
+};
+
+choice! {
+    /// One thing that happens, or one check.
+    pub enum ScenarioStep {
+        /// Checks the state.
+        Expect(Box<Expect>),
+        /// Sends an event.
+        Emit(Emit),
+        /// Moves the clock by an ISO 8601 duration, or `until:<element>`'s next timer. Timers fire only here.
+        Advance(At<Name>),
+        /// Finishes or cancels a task.
+        Complete(CompleteTask),
+        /// Casts a vote.
+        Approve(Vote),
+        /// Replaces the saved settings of the package.
+        Settings(Data) = SETTINGS,
+    }
+
+    /// The kind of an emitted event.
+    pub enum EmittedSignal {
+        /// The kind of an observation.
+        Observation(At<Name>),
+        /// The type of one of the platform's own events.
+        Event(At<Name>),
+    }
+}
+
+words! {
+    pub enum Ballot { Approve = "approve", Reject = "reject" }
+    pub enum InstanceStatus {
+        Running = "running", Suspended = "suspended", Completed = "completed", Failed = "failed", Cancelled = "cancelled",
+    }
+    pub enum StageState { NotStarted = "not_started", Open = "open", Completed = "completed", Skipped = "skipped" }
+    pub enum ExpectedSla { Ok = "ok", Warning = "warning", Breached = "breached", Paused = "paused" }
+}
