@@ -1,7 +1,10 @@
 //! Users' own data, and the platform's conventions for comparing, storing and printing it.
 
+mod schema;
+
 use std::fmt::Write;
 
+pub use schema::{Schema, Violation};
 pub use serde_json::Value as Json;
 
 pub type Object = serde_json::Map<String, Json>;

@@ -1,0 +1,81 @@
+//! The JSON Schemas that authors write: data, forms, task fields and skills.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use jsonschema::{ValidationError, Validator};
+
+use super::Json;
+
+/// A draft 2020-12 schema, compiled when it is first needed. `format` is not asserted, and nothing is fetched.
+#[derive(Debug)]
+pub struct Schema {
+    json: Arc<Json>,
+    validator: OnceLock<Result<Validator, Violation>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Violation {
+    /// The JSON pointer of the value at fault.
+    pub path: String,
+    /// The keyword that it breaks.
+    pub keyword: String,
+    pub message: String,
+}
+
+impl Schema {
+    /// Null, which stands for an absent schema, admits everything.
+    pub fn new(json: Arc<Json>) -> Self {
+        Self { json, validator: OnceLock::new() }
+    }
+
+    pub fn json(&self) -> &Json {
+        &self.json
+    }
+
+    /// What is wrong with `schema` itself, by the meta-schema.
+    pub fn fault(schema: &Json) -> Option<Violation> {
+        jsonschema::draft202012::meta::validate(schema).err().map(Violation::from)
+    }
+
+    pub fn violation(&self, value: &Json) -> Option<Violation> {
+        self.violations(value).into_iter().next()
+    }
+
+    /// A schema that does not compile refuses every value, with the reason.
+    pub fn violations(&self, value: &Json) -> Vec<Violation> {
+        if self.json.is_null() {
+            return Vec::new();
+        }
+        let compile = || {
+            jsonschema::draft202012::options().should_validate_formats(false).build(&self.json).map_err(|error| {
+                Violation {
+                    path: String::new(),
+                    keyword: String::new(),
+                    message: format!("the schema is unusable: {error}"),
+                }
+            })
+        };
+        match self.validator.get_or_init(compile) {
+            Ok(validator) if validator.is_valid(value) => Vec::new(),
+            Ok(validator) => validator.iter_errors(value).map(Violation::from).collect(),
+            Err(violation) => vec![violation.clone()],
+        }
+    }
+}
+
+impl From<ValidationError<'_>> for Violation {
+    fn from(error: ValidationError) -> Self {
+        Self {
+            path: error.instance_path().to_string(),
+            keyword: error.kind().keyword().to_owned(),
+            message: error.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.path.is_empty() { f.write_str(&self.message) } else { write!(f, "at {}: {}", self.path, self.message) }
+    }
+}
