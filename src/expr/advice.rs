@@ -90,12 +90,13 @@ impl Case<'_> {
     fn plain_text(&self) -> Option<Fault> {
         let text = self.text.trim();
         let reads_variable = self.tokens.windows(2).any(|pair| {
-            matches!(pair[1].kind, TokenKind::TokDot | TokenKind::TokLeftBracket)
+            matches!(pair[1].kind, TokenKind::TokDot | TokenKind::TokLeftBracket | TokenKind::TokQuestion)
                 && self.env.slot(pair[0].text(self.text)).is_some()
         });
         let is_sentence = text.contains(char::is_alphabetic)
             && text.starts_with(|first| is_word(first) || "«№".contains(first))
             && !text.contains(['\'', '"', '=', '<', '>', '&', '|', '[', '{', '+', '*'])
+            && !self.tokens.iter().any(|token| matches!(token.kind, TokenKind::TokTrue | TokenKind::TokFalse))
             && !self.tokens.windows(2).any(|pair| is_call(&pair[0], &pair[1]));
         // A lone word with a better guess of its own, such as `amount` for `data.amount`, keeps it.
         let is_path = self.fault.kind == FaultKind::Type && text.contains('.') && !text.contains(' ');

@@ -12,6 +12,8 @@ mod limits;
 mod reads;
 mod schema;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod types;
 pub mod variables;

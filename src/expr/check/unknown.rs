@@ -38,7 +38,9 @@ impl Checker<'_> {
             _ => match closest(name, known.clone()) {
                 Some(meant) => fault.did_you_mean(meant),
                 None if known.clone().next().is_none() => fault,
-                None => fault.hint(format!("the variables here are {}", listing(known))),
+                None => {
+                    fault.hint(format!("the variables here are {}; a string is written `'{name}'`", listing(known)))
+                }
             },
         }
     }

@@ -171,7 +171,7 @@ impl<'a> Machine<'a, '_> {
                 }
                 found
             }
-            Value::Map(map) if key.is_key() || key.number().is_some() => map.get(&key),
+            Value::Map(map) if optional || key.is_key() || key.number().is_some() => map.get(&key),
             Value::Map(_) => return Err(self.unfit(args[1], &key, "a key")),
             other => return Err(self.unfit(args[0], other, "a list or a map")),
         };
@@ -179,6 +179,11 @@ impl<'a> Machine<'a, '_> {
             return Ok(Value::optional(found));
         }
         found.ok_or_else(|| self.missing(id, format!("there is no key `{}`", format::plain(&key).unwrap_or_default())))
+    }
+
+    fn is_chained_index(&self, id: NodeId) -> bool {
+        let Kind::Call { function: Function::Index, args } = self.expr.node(id).kind() else { return false };
+        matches!(self.expr.node(args[0]).ty(), Type::Optional(_))
     }
 
     fn call(&mut self, id: NodeId, function: Function, args: &[NodeId]) -> Outcome<'a> {
@@ -189,6 +194,11 @@ impl<'a> Machine<'a, '_> {
                 self.eval(branch)
             }
             Function::Index | Function::OptionalIndex => self.index(id, args, function == Function::OptionalIndex),
+            Function::HasValue => match self.optional(args[0]) {
+                // On the platform the error of `data.?list[9]` sits inside the optional, which then has a value.
+                Err(error) if error.node == args[0] && self.is_chained_index(args[0]) => Ok(Value::Bool(true)),
+                content => Ok(Value::Bool(content?.is_some())),
+            },
             Function::OrValue => self.optional(args[0])?.map_or_else(|| self.eval(args[1]), Ok),
             Function::OrOptional => Ok(Value::optional(match self.optional(args[0])? {
                 None => self.optional(args[1])?,
@@ -227,7 +237,6 @@ impl<'a> Machine<'a, '_> {
             (F::OptionalOf, [value]) => Ok(Value::optional(Some(value.clone()))),
             (F::OptionalOfNonZero, [value]) => Ok(Value::optional((!value.is_zero()).then(|| value.clone()))),
             (F::OptionalNone, []) => Ok(Value::Optional(None)),
-            (F::HasValue, [Value::Optional(content)]) => Ok(Value::Bool(content.is_some())),
             (F::Size, [Value::Map(map)]) => Ok(Value::count(map.len())),
             (F::Size, [Value::Bytes(bytes)]) => Ok(Value::count(bytes.len())),
             _ if function.style() == Style::Operator => operators::apply(function, values),

@@ -120,7 +120,7 @@ pub struct EvalError {
     pub unset: Option<String>,
     too_costly: bool,
     expr: Expr,
-    node: NodeId,
+    pub(super) node: NodeId,
 }
 
 impl EvalError {

@@ -109,7 +109,7 @@ pub fn parse_timestamp(text: &str) -> Option<DateTime<Utc>> {
     };
     // A leap second rolls over and loses its fraction.
     let nanos = i128::from(second) * NANOS + if second == 60 { 0 } else { fraction_of(fraction, NANOS) };
-    let moment = minute.checked_add_signed(span(nanos)? - offset(reader.0.trim_ascii_start())?)?.and_utc();
+    let moment = minute.checked_add_signed(span(nanos)? - offset(reader.0)?)?.and_utc();
     Some(moment).filter(in_range)
 }
 

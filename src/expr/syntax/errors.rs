@@ -9,9 +9,17 @@ use crate::expr::fault::Fault;
 /// The first error decides. The platform calls it a syntax error only if its grammar is broken; whatever else its
 /// parser refuses is a type error.
 pub fn fault(text: &str, tokens: &[Token], rewrite: &Rewrite, errors: &[ParseError]) -> Fault {
-    let Some(error) = errors.iter().find(|error| error.pos.0 > 0) else {
-        return Fault::typing(0..text.len(), "the expression cannot be parsed");
-    };
+    let placed: Vec<_> = errors.iter().filter(|error| error.pos.0 > 0).collect();
+    let locate = |error| located(text, tokens, rewrite, error);
+    match placed[..] {
+        [] => Fault::typing(0..text.len(), "the expression cannot be parsed"),
+        // In `has(data.)` the macro complains first, but the broken argument is what the author must mend.
+        [first, second, ..] if first.msg.contains("argument") => Fault { kind: locate(first).kind, ..locate(second) },
+        [first, ..] => locate(first),
+    }
+}
+
+fn located(text: &str, tokens: &[Token], rewrite: &Rewrite, error: &ParseError) -> Fault {
     let (line, column) = (error.pos.0.unsigned_abs() - 1, error.pos.1.unsigned_abs().saturating_sub(1));
     let line_start: usize = rewrite.text.split_inclusive('\n').take(line).map(str::len).sum();
     let offset = rewrite.original_offset(line_start + column);

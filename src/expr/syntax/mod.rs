@@ -47,6 +47,11 @@ pub fn parse(text: &str) -> Result<Parsed<'_>, Fault> {
         PrattParser::new().enable_optional_syntax(true).enable_ident_escape_syntax(true).error_recovery_limit(4);
     let root =
         parser.parse(&rewrite.text).map_err(|failure| errors::fault(text, &tokens, &rewrite, &failure.errors))?;
+    // The crate takes `has(has(a.b))` for `has(a.b)`.
+    let opens_has = |pair: &[Token]| pair[0].text(text) == "has" && pair[1].kind == TokenKind::TokLeftParen;
+    if let Some(nested) = tokens.windows(4).find(|four| four.chunks(2).all(opens_has)) {
+        return Err(Fault::not_a_selection(nested[2].range.clone()));
+    }
     Ok(Parsed { text, root, infinities: rewrite.infinities, spans: OnceCell::new() })
 }
 
