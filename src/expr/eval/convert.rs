@@ -24,6 +24,8 @@ pub fn apply<'a>(function: Function, value: &Value<'a>) -> Answer<'a> {
         (F::ToInt, Value::Double(number)) => int(*number as i128),
         (F::ToUint, Value::Double(number)) => uint(if *number < 0.0 { -1 } else { *number as i128 }),
         (F::ToInt, Value::Timestamp(moment)) => Ok(Value::Int(moment.timestamp())),
+        // The checker refuses `int(true)`, but an untyped boolean converts.
+        (F::ToInt, Value::Bool(flag)) => Ok(Value::Int((*flag).into())),
         (F::ToInt, _) => int(value.integer().ok_or(Refusal::Types)?),
         (F::ToUint, _) => uint(value.integer().ok_or(Refusal::Types)?),
         (F::Decimal, Value::Double(number)) if !number.is_finite() => Err(because("the value is not a finite number")),

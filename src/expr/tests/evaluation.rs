@@ -40,6 +40,7 @@ fn operators_and_macros() {
         ("[cel.bind(v, 1 / 0, 5), optional.of(1).orValue(1 / 0)]", json!([5, 1])),
         ("data.sizes.filter(s, s > 1) + data.sizes.map(s, s < 3, s * 10)", json!([3, 2, 10, 20])),
         ("data.sizes.exists_one(s, s > 1)", json!(false)),
+        ("int(dyn(true))", json!(1)),
         ("{?'a': data.?note, ?'b': data.?copies, true: 1}", json!({"b": 3, "True": 1})),
         ("data.?buyer.optFlatMap(b, b.?name).or(optional.of('none')).value()", json!("none")),
     ]);
