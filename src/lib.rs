@@ -5,6 +5,7 @@ pub mod expr;
 pub mod finding;
 pub mod json;
 pub mod model;
+pub mod package;
 pub mod program;
 pub mod shape;
 pub mod source;

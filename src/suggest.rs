@@ -1,4 +1,4 @@
-//! "Did you mean": the known name closest to a misspelt one.
+//! Phrases that messages share: "did you mean", lists of names, and counts.
 
 /// The candidate that `name` most likely misspells, if one is close enough to be worth proposing.
 pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -25,6 +25,11 @@ pub fn listing<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
+}
+
+/// "1 item", "2 items".
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

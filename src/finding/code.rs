@@ -39,15 +39,17 @@ codes! {
     SchemaViolation = "schema_violation", Error;
     PackageNotFound = "package_not_found", Error;
     PackageKeyMismatch = "package_key_mismatch", Error;
-    PackageTooLarge = "package_too_large", Error;
     RequiresCycle = "requires_cycle", Error;
-    RequiresVersionInvalid = "requires_version_invalid", Error;
     RequiresVersionMismatch = "requires_version_mismatch", Error;
     VariableUndeclared = "variable_undeclared", Error;
     VariableUnused = "variable_unused", Error;
     VariableInvalidValue = "variable_invalid_value", Error;
     VariableRequiredWithDefault = "variable_required_with_default", Warning;
     UnresolvedInstallVariable = "unresolved_install_variable", Error;
+    InvalidTaskType = "invalid_task_type", Error;
+    InvalidRule = "invalid_rule", Error;
+    InvalidView = "invalid_view", Error;
+    InvalidComponent = "invalid_component", Error;
     InvalidCalendar = "invalid_calendar", Error;
 
     // Data and expressions

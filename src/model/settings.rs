@@ -15,7 +15,7 @@ record! {
     /// The settings of a package.
     pub struct SettingsDeclaration {
         /// Their fields. Each needs a `default` or must be `required`.
-        required schema: Data = object! {
+        required schema: OwnSchema = object! {
             required "type": Shape::Words(&["object"]),
             /// The fields.
             required "properties": map(&SETTING_NAME, &LEVEL_1).sized(1, 100),

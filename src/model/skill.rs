@@ -16,9 +16,9 @@ record! {
         /// Settings of that protocol.
         optional config: NodeId = OBJECT,
         /// The JSON Schema of its input, when there is no `contract`.
-        optional input_schema: Data,
+        optional input_schema: OwnSchema,
         /// The JSON Schema of its output, when there is no `contract`.
-        optional output_schema: Data,
+        optional output_schema: OwnSchema,
         /// What a call does to the outside world.
         optional side_effects: Option<SideEffects>,
         /// How much harm a wrong call can do.
@@ -30,9 +30,9 @@ record! {
     /// The terms on which a skill is called.
     pub struct Contract {
         /// The JSON Schema of its input.
-        required inputs: Data,
+        required inputs: OwnSchema,
         /// The JSON Schema of its output. It types `step.result`.
-        required outputs: Data,
+        required outputs: OwnSchema,
         /// The permissions that a caller needs.
         optional required_permissions: Vec<At<Name>> = STRINGS,
         /// Reserved; it must be empty.
@@ -76,11 +76,11 @@ words! {
 }
 
 impl Skill {
-    pub fn inputs(&self) -> &Data {
+    pub fn inputs(&self) -> &OwnSchema {
         self.contract.as_ref().map_or(&self.input_schema, |contract| &contract.inputs)
     }
 
-    pub fn outputs(&self) -> &Data {
+    pub fn outputs(&self) -> &OwnSchema {
         self.contract.as_ref().map_or(&self.output_schema, |contract| &contract.outputs)
     }
 }

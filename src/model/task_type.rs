@@ -40,7 +40,7 @@ record! {
         /// What tasks of this type are for.
         optional description: Option<Name>,
         /// The JSON Schema of a task's `customFields`.
-        optional field_schema: Data,
+        optional field_schema: OwnSchema,
         /// The statuses and the moves between them.
         required lifecycle_schema: NodeId = LIFECYCLE,
         /// A skill that does the task.

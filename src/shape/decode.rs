@@ -7,7 +7,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::{OBJECT, Shape, TEXT};
-use crate::json::Json;
+use crate::json::{Json, Schema};
 use crate::yaml::{Node, NodeId};
 
 /// A string of the author's, shared with the tree.
@@ -38,6 +38,9 @@ pub struct Entries<T> {
 
 /// The author's own JSON, such as a schema or a payload. Null when absent.
 pub type Data = At<Arc<Json>>;
+
+/// A JSON Schema of the author's. An absent one admits everything.
+pub type OwnSchema = At<Arc<Schema>>;
 
 impl<T> Deref for At<T> {
     type Target = T;
@@ -105,6 +108,7 @@ decode! {
     for Name: |node| node.scalar().map(|scalar| scalar.text.clone()).unwrap_or_default();
     for NodeId: |node| node.id;
     for Json: |node| node.to_json();
+    for Schema: |node| Schema::new(Decode::decode(node));
     for bool: |node| node.as_bool().unwrap_or_default();
     for i64: |node| node.as_i64().unwrap_or_default();
     for f64: |node| node.as_f64().unwrap_or_default();
@@ -125,5 +129,6 @@ shaped! {
     <T> for Box<T>: T::SHAPE;
     for Name: TEXT;
     for Json: OBJECT;
+    for Schema: OBJECT;
     for bool: Shape::Bool;
 }

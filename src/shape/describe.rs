@@ -81,7 +81,3 @@ pub fn subject(node: Node) -> String {
         (None, None) => "the file".into(),
     }
 }
-
-pub fn count(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -15,7 +15,7 @@ use std::sync::OnceLock;
 
 use regex_lite::Regex;
 
-pub use decode::{At, Data, Decode, Entries, Name, Shaped};
+pub use decode::{At, Data, Decode, Entries, Name, OwnSchema, Shaped};
 pub use json_schema::json_schema;
 pub(crate) use macros::{choice, field, field_shape, key_of, object, pattern, record, requires, words};
 pub use validate::{Fault, validate};

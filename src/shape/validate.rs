@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::describe::{self, count, subject};
+use super::describe::{self, subject};
 use super::{Form, Record, Shape, Text};
 use crate::finding::{Code, Finding, Safety};
 use crate::json;
-use crate::suggest::{closest, listing};
+use crate::suggest::{closest, count, listing};
 use crate::time::Instant;
 use crate::yaml::{Node, NodeId, Typed};
 

@@ -20,14 +20,10 @@ pub fn parse(file: &Arc<File>) -> (Document, Vec<Finding>) {
 
 /// Reads a JSON file into the same kind of tree.
 pub fn parse_json(file: &Arc<File>) -> (Document, Vec<Finding>) {
-    let mut builder = Builder::new(file, true);
     match serde_json::from_str::<serde::de::IgnoredAny>(file.content()) {
         // The YAML parser only finds the positions, and must not meet surrogate escapes, which YAML lacks.
-        Ok(_) => builder.run(&file.text().replace("\\ud", "\\u0").replace("\\uD", "\\u0")),
-        Err(error) => {
-            builder.document.complete = false;
-            (builder.document, vec![syntax_error::explain_json(file, &error)])
-        }
+        Ok(_) => Builder::new(file, true).run(&file.text().replace("\\ud", "\\u0").replace("\\uD", "\\u0")),
+        Err(error) => (Document::unread(file.clone()), vec![syntax_error::explain_json(file, &error)]),
     }
 }
 
@@ -80,6 +76,7 @@ impl<'a> Builder<'a> {
 
     fn run(mut self, text: &str) -> (Document, Vec<Finding>) {
         let read = self.read(text);
+        self.document.size = Size::of(self.document.root());
         let control = if self.json { None } else { syntax_error::control_character(self.file) };
         if let Err(finding) = read {
             self.findings.push(control.unwrap_or(*finding));
@@ -87,7 +84,7 @@ impl<'a> Builder<'a> {
             while !self.open.is_empty() {
                 self.close(None);
             }
-        } else if let Some(excess) = Size::of(self.document.root()).excess(MAX_NODES) {
+        } else if let Some(excess) = self.document.size.excess(MAX_NODES) {
             self.findings.push(*self.too_large(0..0, &excess));
             self.document.complete = false;
         } else {

@@ -38,6 +38,7 @@ impl Document {
 
     /// Puts the tree of `target` in place of the mapping value `replaced`, which named it at the node `reference`.
     pub fn inline(&mut self, replaced: NodeId, reference: NodeId, target: &Document) {
+        self.size = self.size + target.size;
         self.files.push(target.file().clone());
         let copy = self.copy(Some(target), target.root);
         let parent = self.slots[replaced.index()].parent;

@@ -50,3 +50,16 @@ impl Size {
         limits.iter().find(|(size, max, _)| size > max).map(|(_, max, what)| format!("more than {max} {what}"))
     }
 }
+
+impl std::ops::Add for Size {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            nodes: self.nodes + other.nodes,
+            characters: self.characters + other.characters,
+            pointers: self.pointers + other.pointers,
+            depth: self.depth.max(other.depth),
+        }
+    }
+}

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::offsets::OffsetMap;
 use super::scalar::{Scalar, Typed};
+use super::size::Size;
 use crate::finding::{Code, Finding};
 use crate::json::{self, Json};
 use crate::source::{File, Span};
@@ -57,6 +58,7 @@ pub struct Document {
     /// For each rewritten scalar, its text as written and the rewrites in the order they were made.
     pub(super) rewrites: HashMap<NodeId, (Arc<str>, Vec<OffsetMap>)>,
     pub(super) complete: bool,
+    pub(super) size: Size,
 }
 
 impl Document {
@@ -68,7 +70,13 @@ impl Document {
             uses: HashMap::new(),
             rewrites: HashMap::new(),
             complete: true,
+            size: Size::default(),
         }
+    }
+
+    /// Stands in for a file of which nothing could be read.
+    pub fn unread(file: Arc<File>) -> Self {
+        Self { complete: false, ..Self::empty(file) }
     }
 
     pub fn file(&self) -> &Arc<File> {
@@ -78,6 +86,11 @@ impl Document {
     /// False after a syntax error: the tree then holds only what was read before it.
     pub fn is_complete(&self) -> bool {
         self.complete
+    }
+
+    /// What the platform's limits count, files brought in by `$ref` included.
+    pub fn size(&self) -> Size {
+        self.size
     }
 
     pub fn root(&self) -> Node<'_> {

@@ -1,0 +1,82 @@
+//! The objects that one package can see: its own, and those of the packages that it requires.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Object, Package};
+use crate::finding::{Code, Finding};
+use crate::model::skill::Skill;
+use crate::model::task_type::TaskType;
+use crate::model::{Kind, Spec};
+use crate::shape::Name;
+use crate::yaml::Node;
+
+/// The task type that every organisation has.
+const SYSTEM_TASK_TYPE: &str = "task";
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    objects: BTreeMap<Kind, BTreeMap<Name, Arc<Object>>>,
+    /// The kinds (`None` for all) of which an unreadable file or a missing package may define more.
+    uncertain: Vec<Option<Kind>>,
+}
+
+impl Catalog {
+    /// Of two objects with one identity the first stays. `whole` is false when a required package is missing.
+    pub(super) fn new<'a>(packages: impl Iterator<Item = &'a Package>, whole: bool) -> Self {
+        let mut catalog = Self::default();
+        catalog.uncertain.extend((!whole).then_some(None));
+        for package in packages {
+            catalog.uncertain.extend(&package.unidentified);
+            for object in &package.objects {
+                catalog
+                    .objects
+                    .entry(object.kind)
+                    .or_default()
+                    .entry(object.identity.clone())
+                    .or_insert(object.clone());
+            }
+        }
+        catalog
+    }
+
+    pub fn get(&self, kind: Kind, identity: &str) -> Option<&Arc<Object>> {
+        self.objects.get(&kind)?.get(identity)
+    }
+
+    /// In the order of their identities.
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Arc<Object>> + Clone {
+        self.objects.get(&kind).into_iter().flat_map(BTreeMap::values)
+    }
+
+    /// Whether there is certainly no such object.
+    pub fn lacks(&self, kind: Kind, identity: &str) -> bool {
+        let built_in = kind == Kind::TaskType && identity == SYSTEM_TASK_TYPE;
+        self.get(kind, identity).is_none()
+            && !built_in
+            && self.uncertain.iter().all(|other| other.is_some_and(|other| other != kind))
+    }
+
+    /// A finding under `code` if the scalar `node` certainly names no object of the kind.
+    pub fn unresolved(&self, kind: Kind, node: Node, code: Code) -> Option<Finding> {
+        self.lacks(kind, node.text()).then(|| {
+            let message =
+                format!("no {} `{}` is declared in this package or in those it requires", kind.name(), node.text());
+            node.unknown(code, message, self.all(kind).map(|object| &*object.identity))
+        })
+    }
+
+    /// The spec of an object that was read to its end. Half a schema would only mislead.
+    fn spec(&self, kind: Kind, identity: &str) -> Option<&Spec> {
+        self.get(kind, identity).filter(|object| object.source.document.is_complete()).map(|object| &object.spec)
+    }
+
+    /// By `name@version`.
+    pub fn skill(&self, identity: &str) -> Option<&Skill> {
+        if let Spec::Skill(skill) = self.spec(Kind::Skill, identity)? { Some(skill) } else { None }
+    }
+
+    pub fn task_type(&self, key: &str) -> Option<&TaskType> {
+        if let Spec::TaskType(task_type) = self.spec(Kind::TaskType, key)? { Some(task_type) } else { None }
+    }
+}

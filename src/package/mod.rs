@@ -1,0 +1,98 @@
+//! Finds packages, reads their files, and follows `requires`.
+//!
+//! Loading never fails. It returns what it could build, with findings.
+
+mod catalog;
+mod data_ref;
+mod load;
+mod normalise;
+mod object;
+pub mod settings;
+pub mod variables;
+mod workspace;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use catalog::Catalog;
+pub use variables::Environment;
+pub use workspace::{Selection, Workspace};
+
+use crate::finding::Finding;
+use crate::model::manifest::Manifest;
+use crate::model::scenario::ScenarioFile;
+use crate::model::{Kind, Spec};
+use crate::shape::{At, Name};
+use crate::yaml::{Document, Node, NodeId};
+
+pub const MANIFEST: &str = "package.yaml";
+
+#[derive(Debug)]
+pub struct Package {
+    /// The name by which it was asked for: that of its folder, or its entry in an installation.
+    pub key: Name,
+    pub folder: PathBuf,
+    pub manifest: Manifest,
+    pub manifest_source: Source,
+    /// In the order of their paths, like the next two.
+    pub objects: Vec<Arc<Object>>,
+    pub scenarios: Vec<Arc<Scenario>>,
+    /// The YAML files under `i18n/`.
+    pub dictionaries: Vec<Source>,
+    /// For each file too broken to say what it defines, the kind that its folder suggests.
+    pub unidentified: Vec<Option<Kind>>,
+    /// What went wrong while loading.
+    pub findings: Vec<Finding>,
+}
+
+/// One file of a package, parsed, with its variables substituted.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// Within the package, with `/`.
+    pub path: String,
+    pub document: Arc<Document>,
+    /// The nodes that broke the shape. What was decoded from them is a placeholder.
+    flaws: HashSet<NodeId>,
+}
+
+#[derive(Debug)]
+pub struct Object {
+    pub kind: Kind,
+    pub key: At<Name>,
+    /// What references name: the key, and for a Skill `key@version`.
+    pub identity: Name,
+    pub spec: Spec,
+    pub source: Source,
+}
+
+#[derive(Debug)]
+pub struct Scenario {
+    pub file: ScenarioFile,
+    pub source: Source,
+}
+
+impl Source {
+    pub fn root(&self) -> Node<'_> {
+        self.document.root()
+    }
+
+    pub fn spec(&self) -> Node<'_> {
+        self.root().get("spec")
+    }
+
+    /// Whether the whole file parsed and has its shape.
+    pub fn is_sound(&self) -> bool {
+        self.document.is_complete() && self.flaws.is_empty()
+    }
+
+    /// The node, unless it is absent or already has a finding about its shape.
+    pub fn sound(&self, id: NodeId) -> Option<Node<'_>> {
+        self.document.node(id).present().filter(|_| !self.flaws.contains(&id))
+    }
+
+    /// Whether this node and all below it have their shape.
+    pub fn is_sound_below(&self, id: NodeId) -> bool {
+        !self.flaws.iter().any(|&flaw| self.document.node(flaw).ancestors().any(|node| node.id == id))
+    }
+}
