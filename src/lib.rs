@@ -1,6 +1,7 @@
 //! The authors' toolchain for Taimen packages. `docs/architecture.md` describes the parts.
 
 pub mod calendar;
+pub mod check;
 pub mod expr;
 pub mod finding;
 pub mod json;

@@ -150,6 +150,14 @@ impl Outline {
         self.step_ids().find(|&step| self[step].step.id.as_str() == id)
     }
 
+    /// The owners of the blocks around a step, innermost first.
+    pub fn enclosing(&self, step: StepId) -> impl Iterator<Item = Owner> {
+        let owner = |step: StepId| self[self[step].parent].owner;
+        std::iter::successors(Some(owner(step)), move |inner| {
+            if let Owner::Step(step, _) = inner { Some(owner(*step)) } else { None }
+        })
+    }
+
     /// The index of the stage that a step belongs to.
     pub fn stage_of(&self, step: StepId) -> Option<usize> {
         self[self[step].parent].stage

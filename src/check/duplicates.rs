@@ -1,0 +1,25 @@
+//! One identity defined twice, in one package or across the packages that are installed together.
+
+use std::collections::HashMap;
+
+use crate::finding::{Code, Finding};
+use crate::model::Kind;
+use crate::package::{Object, Workspace};
+
+/// The findings of each package, on the later definition.
+pub fn find(workspace: &Workspace) -> Vec<Vec<Finding>> {
+    let mut first: HashMap<_, &Object> = HashMap::new();
+    let mut findings = vec![Vec::new(); workspace.packages.len()];
+    for (package, findings) in workspace.packages.iter().zip(&mut findings) {
+        for object in &package.objects {
+            let version = (object.kind == Kind::ConnectionType).then(|| object.source.spec().get("version").text());
+            let earlier = *first.entry((object.kind, &object.identity, version)).or_insert(object);
+            if !std::ptr::eq(earlier, &**object) {
+                let message = format!("the {} `{}` is defined twice", object.kind.name(), object.identity);
+                let finding = object.source.root().get("key").finding(Code::DuplicateObject, message);
+                findings.push(finding.related(earlier.source.root().get("key").span(), "first defined here"));
+            }
+        }
+    }
+    findings
+}

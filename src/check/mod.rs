@@ -1,0 +1,108 @@
+//! Packages in, [`Analysis`] out: all findings, and the programs that can run.
+
+mod calendar;
+mod duplicates;
+mod events;
+mod process;
+mod requires;
+mod scenario;
+mod variables;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::calendar::Calendars;
+use crate::finding::{self, Finding};
+use crate::model::Spec;
+use crate::package::{Catalog, Package, Workspace};
+use crate::program::Program;
+use crate::shape::Name;
+
+#[derive(Debug)]
+pub struct Analysis {
+    pub workspace: Workspace,
+    /// In the order of `workspace.packages`.
+    pub packages: Vec<Checked>,
+    /// What concerns no single package.
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug)]
+pub struct Checked {
+    pub package: Arc<Package>,
+    pub catalog: Catalog,
+    /// The visible calendars that are valid.
+    pub calendars: Calendars,
+    /// The package's own processes that have no error, by key.
+    pub programs: BTreeMap<Name, Compiled>,
+    /// In reading order.
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug)]
+pub struct Compiled {
+    pub program: Arc<Program>,
+    /// Errors that stop a run but not a check: expressions that need a variable which has no value.
+    pub unset: Vec<Finding>,
+}
+
+/// What every check of one package can consult.
+struct Context<'a> {
+    package: &'a Package,
+    catalog: &'a Catalog,
+    calendars: &'a Calendars,
+}
+
+pub fn analyse(workspace: Workspace) -> Analysis {
+    let calendars: Vec<_> = workspace.packages.iter().map(|package| calendar::build_all(package)).collect();
+    let duplicates = duplicates::find(&workspace);
+    let check = |(index, mut findings): (usize, Vec<Finding>)| {
+        let package = &workspace.packages[index];
+        let catalog = workspace.catalog(index);
+        let visible = workspace.visible(index).rev().flat_map(|other| calendars[other].0.clone()).collect();
+        let context = Context { package, catalog: &catalog, calendars: &visible };
+        findings.extend(package.findings.iter().chain(&calendars[index].1).cloned());
+        findings.extend(requires::check(&workspace, index));
+        findings.extend(variables::check(package));
+        let programs = check_objects(&context, &mut findings);
+        findings.extend(scenario::check_all(&context));
+        finding::sort(&mut findings);
+        Checked { package: package.clone(), catalog, calendars: visible, programs, findings }
+    };
+    let packages = duplicates.into_par_iter().enumerate().map(check).collect();
+    Analysis { findings: workspace.findings.clone(), packages, workspace }
+}
+
+fn check_objects(context: &Context, findings: &mut Vec<Finding>) -> BTreeMap<Name, Compiled> {
+    let readable = context.package.objects.par_iter().filter(|object| object.source.document.is_complete());
+    let results: Vec<_> = readable
+        .map(|object| match &object.spec {
+            Spec::Process(spec) => process::check(context, object, spec),
+            _ => (None, Vec::new()),
+        })
+        .collect();
+    let mut programs = BTreeMap::new();
+    for (compiled, found) in results {
+        findings.extend(found);
+        programs.extend(compiled.map(|compiled| (compiled.program.key.clone(), compiled)));
+    }
+    programs
+}
+
+impl Analysis {
+    /// Every finding: those of no package, then each package's, dependencies first.
+    pub fn all_findings(&self) -> impl Iterator<Item = &Finding> + Clone {
+        self.findings.iter().chain(self.packages.iter().flat_map(|checked| &checked.findings))
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.all_findings().any(Finding::is_error)
+    }
+
+    /// A package and all that it requires, dependencies first.
+    pub fn visible(&self, package: usize) -> impl Iterator<Item = &Checked> + Clone {
+        self.workspace.visible(package).map(|index| &self.packages[index])
+    }
+}

@@ -1,0 +1,160 @@
+//! The process language: expressions, writes, references, structure and reachability.
+
+mod expressions;
+mod memory;
+mod reachability;
+mod schemas;
+mod scope;
+mod settings;
+mod steps;
+mod structure;
+mod tables;
+mod timing;
+mod writes;
+
+use std::sync::Arc;
+
+use super::{Compiled, Context};
+use crate::finding::{Code, Finding};
+use crate::json::Schema;
+use crate::model::Kind;
+use crate::model::process::{Assignee, Process, StepKind};
+use crate::package::{Object, Source};
+use crate::program::{Expressions, Outline, Program};
+use crate::shape::{At, Name};
+use crate::yaml::{Node, NodeId};
+use expressions::Want;
+use scope::Scope;
+
+struct Checker<'a> {
+    context: &'a Context<'a>,
+    source: &'a Source,
+    spec: &'a Process,
+    outline: &'a Outline,
+    /// `spec.data`, if it is a usable schema of an object.
+    data: Option<writes::Target<'a>>,
+    expressions: Expressions,
+    /// The keys of all maps that write to the data.
+    written: Vec<&'a str>,
+    /// Expressions that were compiled with a stand-in for an unset variable, and the finding that stops a run.
+    unset: Vec<(NodeId, Finding)>,
+    findings: Vec<Finding>,
+}
+
+pub fn check(context: &Context, object: &Object, spec: &Arc<Process>) -> (Option<Compiled>, Vec<Finding>) {
+    let (source, outline) = (&object.source, Outline::of(spec));
+    let mut checker = Checker {
+        context,
+        source,
+        spec,
+        outline: &outline,
+        data: None,
+        expressions: Expressions::default(),
+        written: Vec::new(),
+        unset: Vec::new(),
+        findings: Vec::new(),
+    };
+    checker.data_schema();
+    let scope = checker.base_scope();
+    checker.header(&scope);
+    checker.steps(&scope);
+    checker.projection(&scope);
+    checker.retrospective(&scope);
+    let tables = spec.decisions.iter().map(|table| checker.table(table, &scope)).collect();
+    checker.structure();
+    checker.reachability();
+
+    let Checker { expressions, unset, findings, .. } = checker;
+    if !source.is_sound() || !source.spec().is_map() || findings.iter().any(Finding::is_error) {
+        return (None, findings);
+    }
+    let forms = outline.step_ids().filter_map(|id| match &outline[id].step.kind {
+        StepKind::Human(human) => Some((id, Schema::new(human.form.as_ref()?.schema.value.clone()))),
+        _ => None,
+    });
+    let reads_settings = expressions.iter().any(|(_, expr)| settings::reads(expr).next().is_some());
+    let program = Program {
+        key: object.identity.clone(),
+        spec: spec.clone(),
+        document: source.document.clone(),
+        data_schema: Schema::new(spec.data.value.clone()),
+        forms: forms.collect(),
+        reads_settings,
+        outline,
+        expressions,
+        tables,
+    };
+    let unset = unset.into_iter().map(|(_, finding)| finding).collect();
+    (Some(Compiled { program: Arc::new(program), unset }), findings)
+}
+
+impl<'a> Checker<'a> {
+    /// Reports a finding about a node, unless the node is a placeholder for something ill-shaped.
+    fn flag<F: Into<Option<Finding>>>(&mut self, node: NodeId, finding: impl FnOnce(Node<'a>) -> F) {
+        self.findings.extend(self.source.sound(node).and_then(|node| finding(node).into()));
+    }
+
+    fn node(&self, id: NodeId) -> Node<'a> {
+        self.source.document.node(id)
+    }
+
+    fn reference(&mut self, kind: Kind, name: &At<Name>, code: Code) {
+        let catalog = self.context.catalog;
+        self.flag(name.node, |node| catalog.unresolved(kind, node, code));
+    }
+
+    fn chain(&mut self, chain: &[Assignee], scope: &Scope) {
+        for assignee in chain {
+            match assignee {
+                Assignee::Agent(key) => self.reference(Kind::Agent, key, Code::UnknownAgent),
+                Assignee::Expr(cel) => self.expect(cel, scope, Want::Text),
+                Assignee::Role(_) | Assignee::Principal(_) => {}
+            }
+        }
+    }
+
+    /// All that stands on the process and its stages, outside steps.
+    fn header(&mut self, scope: &Scope<'a>) {
+        let spec = self.spec;
+        match &spec.identity {
+            Some(identity) => self.reference(Kind::Agent, &identity.agent, Code::UnknownAgent),
+            None => self.flag(spec.node, |node| {
+                node.finding(
+                    Code::ProcessIdentityRequired,
+                    "the process has no `identity`, so the platform will not publish it",
+                )
+                .absent("identity")
+                .hint("add `identity: {agent: <key>}`: the Agent in whose name it creates tasks and calls skills")
+            }),
+        }
+        if !self.node(spec.node).has("owner") {
+            self.flag(spec.node, |node| {
+                node.finding(
+                    Code::ProcessOwnerMissing,
+                    "the process has no `owner`, so nobody hears of its failures and missed deadlines",
+                )
+                .absent("owner")
+                .hint("add `owner: [{role: <slug>}]`")
+            });
+        }
+        self.chain(&spec.owner, scope);
+        if let Some(calendar) = &spec.calendar {
+            self.calendar(calendar);
+        }
+        self.due(spec.due.as_ref(), scope);
+
+        let started = self.trigger(&spec.start.on, scope);
+        self.expect(&spec.start.key, &started, Want::Key);
+        self.write_data(&spec.start.set, &started);
+        for stage in &spec.stages {
+            for guard in
+                stage.entry.iter().chain(&stage.exit).chain(stage.milestones.iter().map(|milestone| &milestone.when))
+            {
+                self.expect(guard, scope, Want::Bool);
+            }
+        }
+        for timer in &self.outline.timers {
+            self.moment(Some(&timer.declared(spec).at), scope);
+        }
+    }
+}

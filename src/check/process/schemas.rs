@@ -1,0 +1,75 @@
+//! The JSON Schemas inside a process: its data and its forms.
+
+use super::Checker;
+use super::writes::Target;
+use crate::finding::{Code, Finding};
+use crate::json::{Json, Schema};
+use crate::model::process::TaskForm;
+use crate::shape::Data;
+use crate::yaml::Node;
+
+const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "object", "array", "null"];
+
+pub fn is_object_schema(schema: &Json) -> bool {
+    schema["type"] == "object"
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn data_schema(&mut self) {
+        let data = &self.spec.data;
+        let Some(root) = self.source.sound(data.node) else { return };
+        if !self.is_valid_schema(data, Code::InvalidDataSchema) {
+            return;
+        }
+        for reference in root.descendants().map(|node| node.get("$ref")) {
+            if reference.as_str().is_some_and(|target| !target.starts_with('#')) {
+                let finding = reference.finding(Code::UnresolvedDataRef, "the platform does not follow this `$ref`");
+                self.findings.push(
+                    finding.hint("only `data: {$ref: <file>}`, with no other key, brings in a file of the package"),
+                );
+            }
+        }
+        if is_object_schema(data) {
+            self.data = Some(Target::data(data, root));
+        } else {
+            let span = root.get("type").present().unwrap_or(root).focus();
+            self.findings.push(root.finding_at(
+                span,
+                Code::InvalidDataSchema,
+                "the schema of the data must have `type: object`",
+            ));
+        }
+    }
+
+    /// The schema of a form, if it can type the step's result.
+    pub(super) fn form(&mut self, form: &'a TaskForm) -> Option<&'a Data> {
+        self.source.sound(form.schema.node)?;
+        (self.is_valid_schema(&form.schema, Code::InvalidFormSchema) && is_object_schema(&form.schema))
+            .then_some(&form.schema)
+    }
+
+    fn is_valid_schema(&mut self, schema: &Data, code: Code) -> bool {
+        let fault = invalid_schema(schema, self.node(schema.node), code);
+        let valid = fault.is_none();
+        self.findings.extend(fault);
+        valid
+    }
+}
+
+/// A finding at one keyword that breaks the meta-schema, if any does.
+pub fn invalid_schema(schema: &Json, root: Node, code: Code) -> Option<Finding> {
+    let fault = Schema::fault(schema)?;
+    let node = root.at(&fault.path).present().unwrap_or(root);
+    Some(match (node.key().text(), node.as_str(), node.as_bool()) {
+        ("type", Some(name), _) if node.parent().key().text() != "properties" || !TYPES.contains(&name) => {
+            node.unknown(code, format!("`{name}` is not a type of JSON Schema"), TYPES)
+        }
+        ("required", _, Some(_)) => node
+            .finding(code, "in JSON Schema, `required` is a list of property names")
+            .hint("list this property under `required` of the object that holds it"),
+        (key, Some(name), _) if TYPES.contains(&name) => node
+            .finding(code, format!("`{key}` must be a schema, not a bare type"))
+            .hint(format!("write `{{type: {name}}}`")),
+        _ => node.finding(code, format!("this is not valid JSON Schema: {}", fault.message)),
+    })
+}
