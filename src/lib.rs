@@ -2,12 +2,14 @@
 
 pub mod calendar;
 pub mod check;
+pub mod cli;
 pub mod expr;
 pub mod finding;
 pub mod json;
 pub mod model;
 pub mod package;
 pub mod program;
+pub mod report;
 pub mod shape;
 pub mod source;
 pub mod suggest;

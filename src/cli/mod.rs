@@ -1,0 +1,105 @@
+//! The command line: a thin shell over the library.
+
+mod check;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::check::{Analysis, analyse};
+use crate::finding::{Code, Finding};
+use crate::json::Json;
+use crate::package::{Environment, Selection, Workspace};
+use crate::source::{Disk, Snapshot};
+
+/// Checks and tests Taimen packages, with no server and no database.
+#[derive(Parser)]
+#[command(name = "package-sdk", version, infer_long_args = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Finds all that the platform would refuse, and what it would miss
+    Check(check::Check),
+}
+
+/// The packages that a command is about.
+#[derive(Args, Clone)]
+struct Packages {
+    /// Package folders, or files inside them [default: the package around this folder, else ./packages/*]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The same as a PATH
+    #[arg(long, value_name = "PATH")]
+    package: Vec<PathBuf>,
+    /// Takes the packages from an installation file instead
+    #[arg(long, value_name = "FILE")]
+    install: Option<PathBuf>,
+    /// Values of installation variables, as NAME=value lines; the environment outranks them
+    #[arg(long, value_name = "FILE", default_value = ".env")]
+    env: PathBuf,
+}
+
+/// What a command prints, and its exit status.
+struct Outcome {
+    output: String,
+    status: u8,
+}
+
+pub fn main() -> ExitCode {
+    let Some(command) = Cli::parse().command else {
+        return finish(Cli::command().print_help().map(|()| 0));
+    };
+    finish(run(command))
+}
+
+fn run(command: Command) -> io::Result<u8> {
+    let here = dunce::canonicalize(std::env::current_dir()?)?;
+    let outcome = match command {
+        Command::Check(check) => check.run(&here),
+    };
+    match anstream::stdout().lock().write_all(outcome.output.as_bytes()) {
+        // A reader such as `head` may stop early; the verdict stands.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
+        _ => Ok(outcome.status),
+    }
+}
+
+fn finish(status: io::Result<u8>) -> ExitCode {
+    ExitCode::from(status.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        1
+    }))
+}
+
+impl Packages {
+    fn analyse(&self, here: &std::path::Path) -> Analysis {
+        let selection = Selection {
+            working_directory: here.to_owned(),
+            paths: self.paths.iter().chain(&self.package).cloned().collect(),
+            installation: self.install.clone(),
+        };
+        let file = Disk.read(&here.join(&self.env));
+        let process =
+            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let environment = Environment::new(file.as_ref().map_or("", |file| file.text()), process);
+        let mut workspace = Workspace::load(&Disk, &selection, &environment);
+        // A folder called `.env` is a Python virtual environment.
+        if let Some(error) =
+            file.err().filter(|error| !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::IsADirectory))
+        {
+            let message = format!("`{}` cannot be read: {error}", self.env.display());
+            workspace.findings.push(Finding::new(Code::UnreadableFile, None, message));
+        }
+        analyse(workspace)
+    }
+}
+
+fn pretty(document: &Json) -> String {
+    format!("{document:#}\n")
+}

@@ -1,0 +1,42 @@
+//! Findings and results for people and for programs. A file per format.
+
+pub mod json;
+mod places;
+pub mod text;
+
+pub use places::{Place, Places};
+
+use crate::check::Analysis;
+
+/// What a check covered, required packages included.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts {
+    pub packages: usize,
+    pub objects: usize,
+    pub tests: usize,
+    pub errors: usize,
+    pub warnings: usize,
+}
+
+impl Counts {
+    pub fn of(analysis: &Analysis) -> Self {
+        let packages = &analysis.workspace.packages;
+        let errors = analysis.all_findings().filter(|finding| finding.is_error()).count();
+        Self {
+            packages: packages.len(),
+            objects: packages.iter().map(|package| package.objects.len()).sum(),
+            tests: packages.iter().map(|package| package.scenarios.len()).sum(),
+            errors,
+            warnings: analysis.all_findings().count() - errors,
+        }
+    }
+}
+
+/// Makes control characters visible, so that an author's text cannot drive a terminal or break a line format.
+pub fn printable(text: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() { result.extend(character.escape_default()) } else { result.push(character) }
+    }
+    result
+}
