@@ -10,6 +10,7 @@ pub mod model;
 pub mod package;
 pub mod program;
 pub mod report;
+pub mod secret;
 pub mod shape;
 pub mod source;
 pub mod suggest;

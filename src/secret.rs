@@ -1,0 +1,58 @@
+//! What the platform takes for a secret, and so refuses to store.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+/// Whether a field of this name is presumed to hold a secret.
+pub fn is_secret_name(name: &str) -> bool {
+    const PARTS: [&str; 8] =
+        ["password", "passwd", "secret", "token", "apikey", "privatekey", "credential", "authorization"];
+    let folded = name.to_lowercase().replace(['-', '_'], "");
+    folded != "secretref" && PARTS.iter().any(|part| folded.contains(part))
+}
+
+/// The first stretch of a text that looks like a key or a token.
+pub fn credential_in(text: &str) -> Option<Range<usize>> {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        let forms = [
+            r"-----BEGIN [A-Z ]*PRIVATE KEY-----",
+            r"\b[sr]k-[\w-]{16,}",
+            r"\bgh[pousr]_[A-Za-z0-9]{20,}",
+            r"\bxox[baprs]-[A-Za-z0-9-]{10,}",
+            r"\bAKIA[0-9A-Z]{16}\b",
+            r"\bAIza[\w-]{30,}",
+            r"\bBearer\s+[\w.~+/=-]{20,}",
+            r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",
+            r#"(?i:password|passwd|secret|token|(?:api|access|private)[ _-]?key)\s*[:=]\s*["']?[\w.~+/=-]{16,}"#,
+        ];
+        Regex::new(&forms.join("|")).expect("the pattern is valid")
+    });
+    // Every form has a long unbroken run, or is a PEM header. Prose has neither, and skips the slow search.
+    let token_byte = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.~+/=-".contains(byte);
+    let suspect =
+        text.as_bytes().split(|byte| !token_byte(byte)).any(|run| run.len() >= 15) || text.contains("-----BEGIN");
+    suspect.then(|| PATTERN.find(text)).flatten().map(|found| found.range())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_judged_without_case_or_separators() {
+        assert!(["api_key", "X-Auth-Token", "secretRefs"].into_iter().all(is_secret_name));
+        assert!(!["secret_ref", "author", "key"].into_iter().any(is_secret_name));
+    }
+
+    #[test]
+    fn a_credential_needs_its_full_length() {
+        let filler = |length| "a".repeat(length);
+        assert_eq!(credential_in(&format!("use sk-{} here", filler(16))), Some(4..23));
+        assert_eq!(credential_in(&format!("use sk-{} here", filler(15))), None);
+        assert_eq!(credential_in(&format!("task-{}", filler(16))), None);
+        assert!(credential_in(&format!("API key = {}", filler(16))).is_some());
+        assert!(credential_in(&format!("xoxb-{}", filler(10))).is_some());
+    }
+}
