@@ -1,0 +1,51 @@
+//! The process engine: a pure function from a program, a state and an input to the next state and a journal record.
+//!
+//! It does what the platform does, down to the order of decisions and the ids. It has no clock and does no I/O: a host
+//! carries out the intents, and turns what happens into later inputs.
+
+mod error;
+mod journal;
+mod named;
+mod routing;
+mod state;
+mod step_events;
+
+pub use error::{Failure, Origin, ProcessError, Refusal, RefusalKind};
+pub use journal::*;
+pub use routing::{routes_to, start_key};
+pub use state::*;
+pub use step_events::{Handles, Passage, StepEvent, StepOutcome, step_events};
+
+use crate::calendar::Calendars;
+use crate::json::Json;
+use crate::program::Program;
+
+/// What arrives with every input.
+#[derive(Clone, Copy, Debug)]
+pub struct Context<'a> {
+    pub calendars: &'a Calendars,
+    /// The package's effective settings; null or `{}` without any.
+    pub settings: &'a Json,
+    pub revision: Revision,
+}
+
+/// A version of a process runs under the revision of the engine that it was published with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Revision {
+    /// Keeps no deadlines: a `due` only dates a task and its escalations.
+    First,
+    /// What every newly published version gets.
+    #[default]
+    Second,
+}
+
+/// Takes one input. `state` is `None` for the `start` that creates an instance.
+pub fn step(
+    program: &Program,
+    state: Option<&State>,
+    input: &Input,
+    context: &Context,
+) -> Result<(State, Record), Refusal> {
+    let _ = (program, state, input, context);
+    Err(Refusal::rejected("the engine takes no inputs yet"))
+}

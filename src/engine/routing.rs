@@ -1,0 +1,59 @@
+//! Which events start a process, and which reach one of its instances.
+
+use super::Event;
+use crate::calendar::Calendars;
+use crate::json::{self, Json};
+use crate::model::common::Cel;
+use crate::model::process::{Signal, Trigger};
+use crate::program::Program;
+use crate::shape::Name;
+
+/// The key of the instance that `event` starts, if it passes the start trigger and gives one.
+pub fn start_key(program: &Program, event: &Event, settings: &Json) -> Option<Name> {
+    routed_key(program, &program.spec.start.on, &program.spec.start.key, event, settings)
+}
+
+/// Whether some `correlate` entry routes `event` to the instance with this key.
+pub fn routes_to(program: &Program, event: &Event, settings: &Json, key: &str) -> bool {
+    let keys = program.spec.correlate.iter().map(|entry| routed_key(program, &entry.on, &entry.key, event, settings));
+    keys.flatten().any(|routed| *routed == *key)
+}
+
+fn routed_key(program: &Program, trigger: &Trigger, key: &Cel, event: &Event, settings: &Json) -> Option<Name> {
+    let value = |cel: &Cel| of_event(program, cel, event, settings);
+    matches(trigger, event, |condition| value(condition) == Some(Json::Bool(true))).then(|| key_text(&value(key)?))?
+}
+
+/// Evaluates with no instance and no calendars. An error gives nothing.
+pub(super) fn of_event(program: &Program, cel: &Cel, event: &Event, settings: &Json) -> Option<Json> {
+    let mut variables = [&Json::Null; crate::expr::variables::NAMES.len()];
+    variables[crate::expr::EVENT] = event.variable();
+    if program.reads_settings {
+        variables[crate::expr::SETTINGS] = settings;
+    }
+    Some(program.expr(cel).eval(&variables, &Calendars::new()).ok()?.into_json())
+}
+
+/// `holds` judges the trigger's `where`.
+pub(super) fn matches(trigger: &Trigger, event: &Event, holds: impl FnOnce(&Cel) -> bool) -> bool {
+    let signalled = match &trigger.signal {
+        Signal::Observation(kind) => event.observation.as_ref() == Some(kind),
+        Signal::Event(type_) => event.observation.is_none() && event.type_.as_ref() == Some(type_),
+    };
+    signalled
+        && (trigger.source.is_none() || trigger.source == event.source)
+        && trigger.where_.as_ref().is_none_or(holds)
+}
+
+/// A value as the key of an instance or of a node of the knowledge base.
+pub(super) fn key_text(value: &Json) -> Option<Name> {
+    match value {
+        Json::Null | Json::Bool(_) => None,
+        Json::String(text) => (!text.is_empty()).then(|| text.as_str().into()),
+        Json::Number(number) => Some(match number.as_f64() {
+            Some(value) if number.is_f64() && value.fract() == 0.0 => format!("{:.0}", value + 0.0).into(),
+            _ => json::number_text(number).into(),
+        }),
+        other => Some(other.to_string().into()),
+    }
+}
