@@ -1,0 +1,6 @@
+# yaml-language-server: $schema=../../../schema/object.schema.json
+apiVersion: taimen.ai/v1
+kind: Role
+key: controller
+spec:
+  name: Financial controller
