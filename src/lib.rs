@@ -4,6 +4,7 @@ pub mod calendar;
 pub mod check;
 pub mod cli;
 pub mod engine;
+pub mod edit;
 pub mod expr;
 pub mod finding;
 pub mod json;

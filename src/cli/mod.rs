@@ -1,12 +1,13 @@
 //! The command line: a thin shell over the library.
 
 mod check;
+mod watch;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, ColorChoice, CommandFactory, Parser, Subcommand};
 
 use crate::check::{Analysis, analyse};
 use crate::finding::{Code, Finding};
@@ -20,6 +21,9 @@ use crate::source::{Disk, Snapshot};
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    /// When to use colour; `auto` also heeds NO_COLOR and CLICOLOR_FORCE
+    #[arg(long, global = true, value_name = "WHEN", default_value_t)]
+    color: ColorChoice,
 }
 
 #[derive(Subcommand)]
@@ -52,21 +56,36 @@ struct Outcome {
 }
 
 pub fn main() -> ExitCode {
-    let Some(command) = Cli::parse().command else {
-        return finish(Cli::command().print_help().map(|()| 0));
-    };
-    finish(run(command))
+    let cli = Cli::parse();
+    match cli.color {
+        ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+        ColorChoice::Auto => {}
+    }
+    finish(cli.command.map_or_else(|| Cli::command().print_help().map(|()| 0), run))
 }
 
 fn run(command: Command) -> io::Result<u8> {
     let here = dunce::canonicalize(std::env::current_dir()?)?;
     let outcome = match command {
+        Command::Check(check) if check.watch => return watch::watch(&check.packages, &here, || check.run(&here)),
         Command::Check(check) => check.run(&here),
     };
-    match anstream::stdout().lock().write_all(outcome.output.as_bytes()) {
-        // A reader such as `head` may stop early; the verdict stands.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
-        _ => Ok(outcome.status),
+    print(&outcome.output).map(|_| outcome.status)
+}
+
+/// Says whether anybody still reads the output. A reader such as `head` may stop early, and the verdict stands.
+fn print(output: &str) -> io::Result<bool> {
+    // Stripping in one pass, and not in the stream, keeps this to a single write.
+    let written = match anstream::stdout().current_choice() {
+        anstream::ColorChoice::Never => {
+            io::stdout().write_all(anstream::adapter::strip_str(output).to_string().as_bytes())
+        }
+        _ => anstream::stdout().write_all(output.as_bytes()),
+    };
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        written => written.map(|()| true),
     }
 }
 
@@ -78,7 +97,11 @@ fn finish(status: io::Result<u8>) -> ExitCode {
 }
 
 impl Packages {
-    fn analyse(&self, here: &std::path::Path) -> Analysis {
+    fn analyse(&self, snapshot: &dyn Snapshot, here: &Path) -> Analysis {
+        analyse(self.load(snapshot, here))
+    }
+
+    fn load(&self, snapshot: &dyn Snapshot, here: &Path) -> Workspace {
         let selection = Selection {
             working_directory: here.to_owned(),
             paths: self.paths.iter().chain(&self.package).cloned().collect(),
@@ -88,7 +111,7 @@ impl Packages {
         let process =
             std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         let environment = Environment::new(file.as_ref().map_or("", |file| file.text()), process);
-        let mut workspace = Workspace::load(&Disk, &selection, &environment);
+        let mut workspace = Workspace::load(snapshot, &selection, &environment);
         // A folder called `.env` is a Python virtual environment.
         if let Some(error) =
             file.err().filter(|error| !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::IsADirectory))
@@ -96,7 +119,7 @@ impl Packages {
             let message = format!("`{}` cannot be read: {error}", self.env.display());
             workspace.findings.push(Finding::new(Code::UnreadableFile, None, message));
         }
-        analyse(workspace)
+        workspace
     }
 }
 

@@ -47,11 +47,12 @@ pub struct Related {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fix {
     pub title: String,
+    /// At least one, all in one file.
     pub edits: Vec<Edit>,
     pub safety: Safety,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Safety {
     /// It can only be what the author meant.
     Safe,
@@ -75,6 +76,11 @@ impl Finding {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// The message with its hint, for formats that have one text.
+    pub fn full_message(&self) -> String {
+        self.hint.as_ref().map_or_else(|| self.message.clone(), |hint| format!("{}; {hint}", self.message))
     }
 
     /// For the few codes that are errors in one place and warnings in another.

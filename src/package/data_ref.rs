@@ -39,7 +39,7 @@ impl Loader<'_> {
             ));
         }
         let file = self.snapshot.read(&path).map_err(|error| refuse(&format!("cannot be read: {error}")))?;
-        let (schema, faults) = if target.ends_with(".json") { yaml::parse_json(&file) } else { yaml::parse(&file) };
+        let (schema, faults) = yaml::parse_by_name(&file);
         findings.extend(faults);
         if !schema.is_complete() {
             Err(refuse("does not parse"))

@@ -1,12 +1,16 @@
 //! Findings and results for people and for programs. A file per format.
 
+pub mod diff;
+pub mod github;
 pub mod json;
 mod places;
+pub mod sarif;
 pub mod text;
 
 pub use places::{Place, Places};
 
 use crate::check::Analysis;
+use crate::finding::Safety;
 
 /// What a check covered, required packages included.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,13 +20,22 @@ pub struct Counts {
     pub tests: usize,
     pub errors: usize,
     pub warnings: usize,
+    /// The findings that have a safe fix, and those that have an unsafe one.
+    pub fixable: (usize, usize),
 }
 
 impl Counts {
     pub fn of(analysis: &Analysis) -> Self {
         let packages = &analysis.workspace.packages;
         let errors = analysis.all_findings().filter(|finding| finding.is_error()).count();
+        let fixes = |safety| {
+            analysis
+                .all_findings()
+                .filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safety == safety))
+                .count()
+        };
         Self {
+            fixable: (fixes(Safety::Safe), fixes(Safety::Unsafe)),
             packages: packages.len(),
             objects: packages.iter().map(|package| package.objects.len()).sum(),
             tests: packages.iter().map(|package| package.scenarios.len()).sum(),

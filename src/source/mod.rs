@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use snapshot::{Disk, Memory, Snapshot};
+pub use snapshot::{Disk, Memory, Overlay, Snapshot};
 
 const BOM: char = '\u{feff}';
 
@@ -75,12 +75,14 @@ pub struct Edit {
 }
 
 /// The file as it would be saved after `edits`, which must belong to one file, be in order and not overlap.
+/// It keeps its byte order mark and its line ends.
 pub fn applied(edits: &[Edit]) -> String {
     let Some(file) = edits.first().map(|edit| &edit.span.file) else { return String::new() };
     let text = file.text();
     let (mut result, mut copied) = (file.content[..file.content.len() - text.len()].to_owned(), 0);
+    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     for edit in edits {
-        result.extend([&text[copied..edit.span.range.start], &edit.text]);
+        result.extend([&text[copied..edit.span.range.start], &edit.text.replace("\r\n", "\n").replace('\n', line_end)]);
         copied = edit.span.range.end;
     }
     result + &text[copied..]

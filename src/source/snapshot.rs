@@ -1,7 +1,7 @@
 //! Where files come from. Nothing above this module knows whether that is the disk.
 
 use std::collections::BTreeMap;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -18,6 +18,26 @@ pub trait Snapshot: Sync {
 }
 
 pub struct Disk;
+
+impl Disk {
+    /// Replaces a file in one step, unless it no longer holds what was read. A link to it stays a link.
+    pub fn replace(original: &File, content: &str) -> io::Result<()> {
+        let path = dunce::canonicalize(original.path())?;
+        let permissions = std::fs::metadata(&path)?.permissions();
+        if permissions.readonly() {
+            return Err(io::Error::other("it is read-only"));
+        }
+        let mut temporary = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        temporary.write_all(content.as_bytes())?;
+        temporary.as_file().set_permissions(permissions)?;
+        temporary.as_file().sync_all()?;
+        if std::fs::read(&path)? != original.content().as_bytes() {
+            return Err(io::Error::other("it has changed since it was read"));
+        }
+        temporary.persist(&path)?;
+        Ok(())
+    }
+}
 
 impl Snapshot for Disk {
     fn read(&self, path: &Path) -> io::Result<Arc<File>> {
@@ -81,6 +101,46 @@ impl Snapshot for Memory {
     }
 }
 
+/// Files in memory that stand in for, or add to, those of another snapshot.
+pub struct Overlay<'a> {
+    pub files: Memory,
+    pub below: &'a dyn Snapshot,
+}
+
+impl Snapshot for Overlay<'_> {
+    fn read(&self, path: &Path) -> io::Result<Arc<File>> {
+        self.files.read(path).or_else(|_| self.below.read(path))
+    }
+
+    fn list(&self, folder: &Path, depth: usize) -> Vec<PathBuf> {
+        let mut paths = self.below.list(folder, depth);
+        paths.retain(|path| !self.files.0.contains_key(path));
+        paths.extend(self.files.list(folder, depth));
+        paths
+    }
+
+    fn resolve(&self, path: &Path) -> Option<PathBuf> {
+        self.below.resolve(path).or_else(|| self.files.resolve(path))
+    }
+}
+
 fn is_hidden(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_changed_since_it_was_read_is_left_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.yaml");
+        std::fs::write(&path, "read").unwrap();
+        let read = Disk.read(&path).unwrap();
+        std::fs::write(&path, "saved meanwhile").unwrap();
+        assert_eq!(Disk::replace(&read, "fixed").unwrap_err().to_string(), "it has changed since it was read");
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), "saved meanwhile");
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
 }

@@ -12,7 +12,7 @@ mod tests;
 mod tree;
 
 pub use edit::quoted;
-pub use parse::{parse, parse_json};
+pub use parse::{parse, parse_by_name, parse_json};
 pub use scalar::{Scalar, Style, Typed};
 pub use size::Size;
 pub use tree::{Document, Node, NodeId};

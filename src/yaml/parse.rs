@@ -27,6 +27,11 @@ pub fn parse_json(file: &Arc<File>) -> (Document, Vec<Finding>) {
     }
 }
 
+/// Reads a file as JSON if its name ends in `.json`, otherwise as YAML.
+pub fn parse_by_name(file: &Arc<File>) -> (Document, Vec<Finding>) {
+    if file.path().extension().is_some_and(|extension| extension == "json") { parse_json(file) } else { parse(file) }
+}
+
 /// A collection whose end has not been read yet.
 struct Open {
     is_map: bool,

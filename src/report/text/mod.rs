@@ -6,12 +6,13 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Counts, Places};
+use super::{Counts, Places, printable};
 use crate::finding::Finding;
 use crate::suggest::count;
 pub use excerpt::Excerpts;
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
+const WARY: Style = AnsiColor::Yellow.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
 
 /// Each finding with an excerpt of its source.
@@ -20,9 +21,34 @@ pub fn findings<'a>(findings: impl IntoIterator<Item = &'a Finding>, places: &Pl
     findings.into_iter().map(|finding| excerpts.finding(finding)).collect()
 }
 
-/// The last line of `check`.
+/// One line for each finding, in the form that editors and `grep` know.
+pub fn short<'a>(findings: impl IntoIterator<Item = &'a Finding>, places: &Places) -> String {
+    let line = |finding: &Finding| {
+        let place = finding.span.as_ref().map(|span| format!("{}: ", places.of(span))).unwrap_or_default();
+        let (style, severity) = (if finding.is_error() { BAD } else { WARY }, finding.severity.name());
+        format!(
+            "{}{style}{severity}[{}]{style:#}: {}\n",
+            printable(&place),
+            finding.code.name(),
+            printable(&finding.full_message())
+        )
+    };
+    findings.into_iter().map(line).collect()
+}
+
+/// The last lines of `check`.
 pub fn summary(counts: Counts, ok: bool) -> String {
-    let mut line = verdict(ok);
+    let mut line = match counts.fixable {
+        (0, 0) => String::new(),
+        (safe, 0) => format!("`check --fix` mends {}.\n", count(safe, "finding")),
+        (0, guesses) => {
+            format!("`check --diff --unsafe-fixes` shows a likely fix for {}.\n", count(guesses, "finding"))
+        }
+        (safe, guesses) => format!(
+            "`check --fix` mends {}; `--unsafe-fixes` adds a likely fix for {guesses} more.\n",
+            count(safe, "finding")
+        ),
+    } + &verdict(ok);
     let _ = write!(
         line,
         "{}, {}, {}",

@@ -1,0 +1,5 @@
+//! Changes to packages, worked out as text edits and applied to a snapshot before any file is touched.
+
+mod fix;
+
+pub use fix::{Change, fix_all};
