@@ -3,8 +3,8 @@
 pub mod calendar;
 pub mod check;
 pub mod cli;
-pub mod engine;
 pub mod edit;
+pub mod engine;
 pub mod expr;
 pub mod finding;
 pub mod json;
@@ -18,4 +18,5 @@ pub mod source;
 pub mod suggest;
 pub mod table;
 pub mod time;
+pub mod work;
 pub mod yaml;

@@ -3,6 +3,7 @@
 mod calendar;
 mod duplicates;
 mod events;
+pub mod guards;
 mod process;
 mod requires;
 mod scenario;

@@ -112,6 +112,15 @@ codes! {
     TableGap = "table_gap", Warning;
     TableCheckTruncated = "table_check_truncated", Warning;
 
+    // Guards on stored documents
+    PayloadTooLarge = "payload_too_large", Error;
+    PayloadTooDeep = "payload_too_deep", Error;
+    InvalidJsonSchema = "invalid_json_schema", Error;
+    SecretMaterialRejected = "secret_material_rejected", Error;
+
+    // Task types, artifact types, skills and rules
+    InvalidRuleCondition = "invalid_rule_condition", Error;
+
     // Scenarios
     InvalidTest = "invalid_test", Error;
     UnknownTest = "unknown_test", Error;

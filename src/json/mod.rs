@@ -1,9 +1,11 @@
 //! Users' own data, and the platform's conventions for comparing, storing and printing it.
 
+mod excess;
 mod schema;
 
 use std::fmt::Write;
 
+pub use excess::Excess;
 pub use schema::{Schema, Violation};
 pub use serde_json::Value as Json;
 

@@ -16,6 +16,7 @@ use std::sync::OnceLock;
 use regex_lite::Regex;
 
 pub use decode::{At, Data, Decode, Entries, Name, OwnSchema, Shaped};
+pub use describe::{subject, value as found};
 pub use json_schema::json_schema;
 pub(crate) use macros::{choice, field, field_shape, key_of, object, pattern, record, requires, words};
 pub use validate::{Fault, validate};

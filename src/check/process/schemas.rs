@@ -2,13 +2,11 @@
 
 use super::Checker;
 use super::writes::Target;
-use crate::finding::{Code, Finding};
-use crate::json::{Json, Schema};
+use crate::check::guards::invalid_schema;
+use crate::finding::Code;
+use crate::json::Json;
 use crate::model::process::TaskForm;
 use crate::shape::Data;
-use crate::yaml::Node;
-
-const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "object", "array", "null"];
 
 pub fn is_object_schema(schema: &Json) -> bool {
     schema["type"] == "object"
@@ -54,22 +52,4 @@ impl<'a> Checker<'a> {
         self.findings.extend(fault);
         valid
     }
-}
-
-/// A finding at one keyword that breaks the meta-schema, if any does.
-pub fn invalid_schema(schema: &Json, root: Node, code: Code) -> Option<Finding> {
-    let fault = Schema::fault(schema)?;
-    let node = root.at(&fault.path).present().unwrap_or(root);
-    Some(match (node.key().text(), node.as_str(), node.as_bool()) {
-        ("type", Some(name), _) if node.parent().key().text() != "properties" || !TYPES.contains(&name) => {
-            node.unknown(code, format!("`{name}` is not a type of JSON Schema"), TYPES)
-        }
-        ("required", _, Some(_)) => node
-            .finding(code, "in JSON Schema, `required` is a list of property names")
-            .hint("list this property under `required` of the object that holds it"),
-        (key, Some(name), _) if TYPES.contains(&name) => node
-            .finding(code, format!("`{key}` must be a schema, not a bare type"))
-            .hint(format!("write `{{type: {name}}}`")),
-        _ => node.finding(code, format!("this is not valid JSON Schema: {}", fault.message)),
-    })
 }

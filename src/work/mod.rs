@@ -1,0 +1,3 @@
+//! Task types and work rules, simulated in memory.
+
+pub mod rule;
