@@ -12,6 +12,7 @@ pub mod model;
 pub mod package;
 pub mod program;
 pub mod report;
+pub mod scenario;
 pub mod secret;
 pub mod shape;
 pub mod source;

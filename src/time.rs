@@ -1,14 +1,19 @@
 //! Instants and ISO 8601 durations as the platform stores them.
 
 use std::fmt;
+use std::sync::LazyLock;
 
-use chrono::{DateTime, Datelike, SecondsFormat, SubsecRound, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, SecondsFormat, SubsecRound, TimeDelta, Utc, Weekday};
+use regex_lite::Regex;
 
 /// A moment in the years 1-9999, with microsecond precision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Instant(DateTime<Utc>);
 
 impl Instant {
+    /// Where the clock of a scenario starts unless it says otherwise: 2026-01-05T09:00:00Z, a Monday.
+    pub const SCENARIO_START: Self = Self(DateTime::from_timestamp(1_767_603_600, 0).unwrap());
+
     /// Cuts to microseconds. `None` outside the years 1-9999.
     pub fn new(moment: DateTime<Utc>) -> Option<Self> {
         (1..=9999).contains(&moment.year()).then(|| Self(moment.trunc_subsecs(6)))
@@ -17,6 +22,11 @@ impl Instant {
     /// Reads RFC 3339 with any offset.
     pub fn parse(text: &str) -> Option<Self> {
         Self::new(DateTime::parse_from_rfc3339(text).ok()?.to_utc())
+    }
+
+    /// Reads ISO 8601 with an offset, as loosely as the platform does: also compact, or without seconds.
+    pub fn parse_iso(text: &str) -> Option<Self> {
+        Self::new(parse_moment(text)?)
     }
 
     pub fn utc(self) -> DateTime<Utc> {
@@ -93,6 +103,39 @@ fn seconds_in_micros(text: &str) -> Option<i64> {
 
 fn digits(text: &str) -> Option<i64> {
     text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
+}
+
+/// `2026-03-02` or `2026-W10-1`, each also without its dashes.
+pub fn parse_date(text: &str) -> Option<NaiveDate> {
+    let layout: String =
+        text.chars().map(|character| if character.is_ascii_digit() { '0' } else { character }).collect();
+    let digits = text.replace(['-', 'W'], "");
+    let part = |from, to| digits.get(from..to)?.parse::<u32>().ok();
+    let year = part(0, 4).filter(|year| *year > 0)? as i32;
+    match layout.as_str() {
+        "0000-00-00" | "00000000" => NaiveDate::from_ymd_opt(year, part(4, 6)?, part(6, 8)?),
+        "0000-W00-0" | "0000W000" | "0000-W00" | "0000W00" => {
+            let weekday = Weekday::try_from(part(6, 7).unwrap_or(1).checked_sub(1)? as u8).ok()?;
+            NaiveDate::from_isoywd_opt(year, part(4, 6)?, weekday)
+        }
+        _ => None,
+    }
+}
+
+fn parse_moment(text: &str) -> Option<DateTime<Utc>> {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        let clock = r"(\d\d)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?";
+        Regex::new(&format!(r"^([\dW-]{{7,10}})[^\d]{clock}(?:Z|([+-]){clock})$")).expect("the pattern is valid")
+    });
+    let found = PATTERN.captures(text)?;
+    let clock = |first: usize| {
+        let part = |index| found.get(first + index).map_or("0", |part| part.as_str());
+        let micros = format!("{:0<6.6}", part(3)).parse().ok()?;
+        NaiveTime::from_hms_micro_opt(part(0).parse().ok()?, part(1).parse().ok()?, part(2).parse().ok()?, micros)
+    };
+    let offset =
+        (clock(7)? - NaiveTime::MIN) * if found.get(6).is_some_and(|sign| sign.as_str() == "-") { -1 } else { 1 };
+    Some((parse_date(&found[1])?.and_time(clock(2)?) - offset).and_utc())
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Context;
 use crate::finding::{Code, Finding};
-use crate::model::process::{Callee, Process, StepKind};
+use crate::model::process::Process;
 use crate::model::scenario::{EmittedSignal, ProcessScenario, ScenarioStep, Subject};
 use crate::model::{Kind, Spec};
 use crate::package::{Catalog, Object, Scenario};
@@ -75,12 +75,12 @@ impl<'a> Family<'a> {
             }
             if family.0.iter().all(|(key, ..)| **key != object.identity) {
                 let outline = Outline::of(spec);
-                pending.extend(outline.steps.iter().filter_map(|place| match &place.step.kind {
-                    StepKind::Call(call) if let Callee::Process(key) = &call.callee => {
-                        catalog.get(Kind::Process, key).map(|o| &**o)
-                    }
-                    _ => None,
-                }));
+                pending.extend(
+                    outline
+                        .called_processes()
+                        .filter_map(|key| catalog.get(Kind::Process, key))
+                        .map(|called| &**called),
+                );
                 family.0.push((&object.identity, spec, outline));
             }
         }

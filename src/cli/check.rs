@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::{Args, ValueEnum};
 
-use super::{Outcome, Packages, pretty};
+use super::{Outcome, Packages};
 use crate::check::Analysis;
 use crate::edit::{Change, fix_all};
 use crate::finding::{Code, Finding, Safety};
@@ -59,7 +59,8 @@ impl Check {
     pub(super) fn run(&self, here: &Path) -> Outcome {
         let places = Places::new(here);
         if !self.fix && !self.diff {
-            return self.report(&self.packages.analyse(&Disk, here), &places);
+            let analysis = self.packages.analyse(&Disk, here);
+            return self.report(&analysis, &places).leaving(analysis);
         }
         let safety = if self.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
         let (changes, mut analysis) = fix_all(&Disk, safety, |snapshot| self.packages.analyse(snapshot, here));
@@ -70,8 +71,7 @@ impl Check {
                 count(changes.iter().map(|change| change.fixes).sum(), "change"),
                 count(left.errors + left.warnings, "finding")
             );
-            let status = u8::from(!changes.is_empty() || !self.passes(left));
-            return Outcome { output: diff::unified(&changes, &places), status };
+            return Outcome::verbatim(diff::unified(&changes, &places), changes.is_empty() && self.passes(left));
         }
         let unwritten: Vec<_> = changes.iter().filter_map(|change| write(change, &places)).collect();
         if !unwritten.is_empty() {
@@ -88,14 +88,13 @@ impl Check {
     fn report(&self, analysis: &Analysis, places: &Places) -> Outcome {
         let (counts, findings) = (Counts::of(analysis), analysis.all_findings());
         let ok = self.passes(counts);
-        let output = match if self.json { Format::Json } else { self.format } {
-            Format::Text => text::findings(findings, places) + &text::summary(counts, ok),
-            Format::Short => text::short(findings, places) + &text::summary(counts, ok),
-            Format::Json => pretty(&json::check(analysis, ok, places)),
-            Format::Sarif => pretty(&sarif::log(findings, places)),
-            Format::Github => github::annotations(findings, places) + &text::summary(counts, ok),
-        };
-        Outcome { output, status: u8::from(!ok) }
+        match if self.json { Format::Json } else { self.format } {
+            Format::Text => Outcome::styled(text::findings(findings, places) + &text::summary(counts, ok), ok),
+            Format::Short => Outcome::styled(text::short(findings, places) + &text::summary(counts, ok), ok),
+            Format::Json => Outcome::json(&json::check(analysis, ok, places), ok),
+            Format::Sarif => Outcome::json(&sarif::log(findings, places), ok),
+            Format::Github => Outcome::styled(github::annotations(findings, places) + &text::summary(counts, ok), ok),
+        }
     }
 }
 

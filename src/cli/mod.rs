@@ -1,9 +1,11 @@
 //! The command line: a thin shell over the library.
 
 mod check;
+mod outcome;
+mod test;
 mod watch;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -11,9 +13,9 @@ use clap::{Args, ColorChoice, CommandFactory, Parser, Subcommand};
 
 use crate::check::{Analysis, analyse};
 use crate::finding::{Code, Finding};
-use crate::json::Json;
 use crate::package::{Environment, Selection, Workspace};
 use crate::source::{Disk, Snapshot};
+use outcome::Outcome;
 
 /// Checks and tests Taimen packages, with no server and no database.
 #[derive(Parser)]
@@ -30,6 +32,10 @@ struct Cli {
 enum Command {
     /// Finds all that the platform would refuse, and what it would miss
     Check(check::Check),
+    /// Checks the packages, then runs their scenarios on the embedded engine
+    Test(test::Test),
+    /// Runs each package's scenarios on its own, and reports as the platform's sandbox does
+    Sandbox(test::Test),
 }
 
 /// The packages that a command is about.
@@ -49,12 +55,6 @@ struct Packages {
     env: PathBuf,
 }
 
-/// What a command prints, and its exit status.
-struct Outcome {
-    output: String,
-    status: u8,
-}
-
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     match cli.color {
@@ -70,23 +70,15 @@ fn run(command: Command) -> io::Result<u8> {
     let outcome = match command {
         Command::Check(check) if check.watch => return watch::watch(&check.packages, &here, || check.run(&here)),
         Command::Check(check) => check.run(&here),
+        Command::Test(test) if test.watch => return watch::watch(&test.packages, &here, || test.test(&here)),
+        Command::Test(test) => test.test(&here),
+        Command::Sandbox(test) if test.watch => return watch::watch(&test.packages, &here, || test.sandbox(&here)),
+        Command::Sandbox(test) => test.sandbox(&here),
     };
-    print(&outcome.output).map(|_| outcome.status)
-}
-
-/// Says whether anybody still reads the output. A reader such as `head` may stop early, and the verdict stands.
-fn print(output: &str) -> io::Result<bool> {
-    // Stripping in one pass, and not in the stream, keeps this to a single write.
-    let written = match anstream::stdout().current_choice() {
-        anstream::ColorChoice::Never => {
-            io::stdout().write_all(anstream::adapter::strip_str(output).to_string().as_bytes())
-        }
-        _ => anstream::stdout().write_all(output.as_bytes()),
-    };
-    match written {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
-        written => written.map(|()| true),
-    }
+    let status = outcome.print().map(|_| outcome.status);
+    // The process is about to end, and freeing every node first would take a tenth of the run.
+    std::mem::forget(outcome.remains);
+    status
 }
 
 fn finish(status: io::Result<u8>) -> ExitCode {
@@ -121,8 +113,4 @@ impl Packages {
         }
         workspace
     }
-}
-
-fn pretty(document: &Json) -> String {
-    format!("{document:#}\n")
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::{Outcome, Packages, print};
+use super::{Outcome, Packages};
 use crate::source::Disk;
 
 /// An editor's save is a burst of events: write a copy, rename it, delete the backup.
@@ -22,7 +22,7 @@ pub fn watch(packages: &Packages, here: &Path, run: impl Fn() -> Outcome) -> io:
         if io::stdout().is_terminal() {
             print!("\x1b[2J\x1b[H");
         }
-        if !print(&run().output)? {
+        if !run().print()? {
             return Ok(0);
         }
         eprintln!("Watching for changes. Press Ctrl-C to stop.");

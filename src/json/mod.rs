@@ -41,6 +41,16 @@ pub fn equal(a: &Json, b: &Json) -> bool {
     }
 }
 
+/// Whether `whole` has all that `part` names: objects match on the keys named, and all else is [`equal`].
+pub fn is_part_of(part: &Json, whole: &Json) -> bool {
+    match (part, whole) {
+        (Json::Object(part), Json::Object(whole)) => {
+            part.iter().all(|(key, part)| whole.get(key).is_some_and(|whole| is_part_of(part, whole)))
+        }
+        _ => equal(part, whole),
+    }
+}
+
 /// A double as the platform, written in Python, prints it: `2.0`, `1.5`, `1e-05`, `1e+16`.
 pub fn double_text(value: f64) -> String {
     let text = format!("{value:?}").to_lowercase();

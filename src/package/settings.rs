@@ -1,15 +1,86 @@
 //! The values that expressions read as `settings`.
 
-use super::Package;
-use crate::json::{Json, Object};
+use serde_json::json;
+
+use super::{Catalog, Package};
+use crate::json::{self, Json, Object};
+use crate::model::Kind;
+use crate::secret;
+
+/// Why the platform would not save some settings.
+#[derive(Debug, PartialEq)]
+pub struct SettingsRefusal {
+    pub code: &'static str,
+    pub message: String,
+    /// The faults, where the platform lists them.
+    pub details: Json,
+}
 
 impl Package {
+    pub fn refuse_settings(&self, values: &Json, catalog: &Catalog) -> Option<SettingsRefusal> {
+        let refusal = |code, message: String, details| Some(SettingsRefusal { code, message, details });
+        let Some(schema) = self.manifest.settings.as_ref().map(|settings| &settings.schema) else {
+            return refusal("settings_not_declared", "the package declares no settings".to_owned(), Json::Null);
+        };
+        if holds_secret(values) {
+            return refusal("secret_material_rejected", "a name or a value looks like a secret".to_owned(), Json::Null);
+        }
+        let violations = schema.violations(values);
+        if let Some(first) = violations.first() {
+            let details = violations
+                .iter()
+                .map(|found| json!({"path": found.path, "code": found.keyword, "message": found.message}));
+            return refusal("settings_invalid", first.to_string(), details.collect());
+        }
+        let mut unknown = Vec::new();
+        unknown_references(schema.json(), values, String::new(), catalog, &mut unknown);
+        let first = unknown.first()?;
+        refusal(
+            "unknown_ref",
+            format!("no visible package declares the {} at {}", first["ref"], first["path"]),
+            unknown.into(),
+        )
+    }
+
     /// The `saved` values over the declared defaults; `{}` for a package without settings.
     pub fn effective_settings(&self, saved: &Json) -> Json {
         let declared = self.manifest.settings.as_ref();
         declared
             .and_then(|settings| effective(settings.schema.json(), &[Some(saved)]))
             .unwrap_or(Json::Object(Object::new()))
+    }
+}
+
+fn holds_secret(value: &Json) -> bool {
+    match value {
+        Json::String(text) => secret::credential_in(text).is_some(),
+        Json::Array(items) => items.iter().any(holds_secret),
+        Json::Object(members) => {
+            members.iter().any(|(name, value)| secret::is_secret_name(name) || holds_secret(value))
+        }
+        _ => false,
+    }
+}
+
+/// Offline, only task types and calendars can be looked up; roles, principals and workspaces always pass.
+fn unknown_references(schema: &Json, value: &Json, path: String, catalog: &Catalog, unknown: &mut Vec<Json>) {
+    let mut below = |schema, token: &str, value| {
+        let mut path = path.clone();
+        json::push_token(&mut path, token);
+        unknown_references(schema, value, path, catalog, unknown);
+    };
+    match (value, schema["x-ref"].as_str()) {
+        (Json::Object(members), _) => {
+            members.iter().for_each(|(name, value)| below(&schema["properties"][name], name, value))
+        }
+        (Json::Array(items), _) => {
+            items.iter().enumerate().for_each(|(index, item)| below(&schema["items"], &index.to_string(), item))
+        }
+        (Json::String(key), Some(name @ ("taskType" | "calendar"))) => {
+            let kind = if name == "calendar" { Kind::Calendar } else { Kind::TaskType };
+            unknown.extend(catalog.lacks(kind, key).then(|| json!({"path": path, "ref": name})));
+        }
+        _ => {}
     }
 }
 
@@ -27,8 +98,6 @@ fn effective(schema: &Json, layers: &[Option<&Json>]) -> Option<Json> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]

@@ -78,6 +78,21 @@ impl Workspace {
         self.reach[package].visible.iter().copied()
     }
 
+    /// The workspace that selecting only this package would have given.
+    pub fn only(&self, package: usize) -> Self {
+        let kept: Vec<_> = self.visible(package).collect();
+        let reach = |&index: &usize| Reach {
+            visible: self.visible(index).filter_map(|other| kept.binary_search(&other).ok()).collect(),
+            whole: self.reach[index].whole,
+        };
+        Self {
+            packages: kept.iter().map(|&index| self.packages[index].clone()).collect(),
+            selected: vec![kept.len() - 1],
+            reach: kept.iter().map(reach).collect(),
+            ..Self::default()
+        }
+    }
+
     pub fn catalog(&self, package: usize) -> Catalog {
         Catalog::new(self.visible(package).map(|index| &*self.packages[index]), self.reach[package].whole)
     }

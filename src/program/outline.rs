@@ -5,7 +5,7 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-use crate::model::process::{BoundaryTimer, Process, Step, StepKind};
+use crate::model::process::{BoundaryTimer, Callee, Process, Step, StepKind};
 use crate::shape::{At, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -148,6 +148,14 @@ impl Outline {
 
     pub fn step_named(&self, id: &str) -> Option<StepId> {
         self.step_ids().find(|&step| self[step].step.id.as_str() == id)
+    }
+
+    /// The keys of the processes that steps call.
+    pub fn called_processes(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().filter_map(|place| match &place.step.kind {
+            StepKind::Call(call) if let Callee::Process(key) = &call.callee => Some(key.as_str()),
+            _ => None,
+        })
     }
 
     /// The owners of the blocks around a step, innermost first.

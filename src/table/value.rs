@@ -1,13 +1,10 @@
 //! The values of a table's inputs, read as leniently as the platform reads them.
 
-use std::sync::LazyLock;
-
-use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Weekday};
-use regex_lite::Regex;
+use chrono::{DateTime, Datelike, NaiveDate};
 
 use crate::json::{self, Json};
 use crate::model::process::InputType;
-use crate::time::Instant;
+use crate::time::{Instant, parse_date};
 
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
 pub enum Value {
@@ -38,8 +35,8 @@ impl Value {
             }
             InputType::Boolean => Self::Bool(text.to_ascii_lowercase().parse().ok()?),
             InputType::Number => Self::Point(number(text)?),
-            InputType::Date => Self::Point(date(text)?.num_days_from_ce().into()),
-            InputType::Timestamp => Self::Point(timestamp(text)? as f64),
+            InputType::Date => Self::Point(parse_date(text)?.num_days_from_ce().into()),
+            InputType::Timestamp => Self::Point(Instant::parse_iso(text)?.utc().timestamp_micros() as f64),
         })
     }
 
@@ -65,37 +62,4 @@ fn number(text: &str) -> Option<f64> {
     let between_digits =
         text.match_indices('_').all(|(at, _)| text[..at].ends_with(digit) && text[at + 1..].starts_with(digit));
     text.replace('_', "").parse().ok().filter(|number: &f64| between_digits && number.is_finite())
-}
-
-/// `2026-03-02` or `2026-W10-1`, each also without its dashes.
-fn date(text: &str) -> Option<NaiveDate> {
-    let layout: String =
-        text.chars().map(|character| if character.is_ascii_digit() { '0' } else { character }).collect();
-    let digits = text.replace(['-', 'W'], "");
-    let part = |from, to| digits.get(from..to)?.parse::<u32>().ok();
-    let year = part(0, 4).filter(|year| *year > 0)? as i32;
-    match layout.as_str() {
-        "0000-00-00" | "00000000" => NaiveDate::from_ymd_opt(year, part(4, 6)?, part(6, 8)?),
-        "0000-W00-0" | "0000W000" | "0000-W00" | "0000W00" => {
-            let weekday = Weekday::try_from(part(6, 7).unwrap_or(1).checked_sub(1)? as u8).ok()?;
-            NaiveDate::from_isoywd_opt(year, part(4, 6)?, weekday)
-        }
-        _ => None,
-    }
-}
-
-fn timestamp(text: &str) -> Option<i64> {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        let clock = r"(\d\d)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?";
-        Regex::new(&format!(r"^([\dW-]{{7,10}})[^\d]{clock}(?:Z|([+-]){clock})$")).expect("the pattern is valid")
-    });
-    let found = PATTERN.captures(text)?;
-    let clock = |first: usize| {
-        let part = |index| found.get(first + index).map_or("0", |part| part.as_str());
-        let micros = format!("{:0<6.6}", part(3)).parse().ok()?;
-        NaiveTime::from_hms_micro_opt(part(0).parse().ok()?, part(1).parse().ok()?, part(2).parse().ok()?, micros)
-    };
-    let offset =
-        (clock(7)? - NaiveTime::MIN) * if found.get(6).is_some_and(|sign| sign.as_str() == "-") { -1 } else { 1 };
-    Some((date(&found[1])?.and_time(clock(2)?) - offset).and_utc().timestamp_micros())
 }

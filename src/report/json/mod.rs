@@ -1,5 +1,8 @@
 //! The JSON documents. They keep every key of the Python SDK's, and add ours.
 
+mod run;
+
+pub use run::{Timings, no_run, problems, run, test};
 use serde_json::json;
 
 use super::{Counts, Places};

@@ -1,6 +1,7 @@
 //! Reports for a terminal. They carry ANSI colours, which the output stream strips where they are not wanted.
 
 mod excerpt;
+mod run;
 
 use std::fmt::Write;
 
@@ -10,6 +11,7 @@ use super::{Counts, Places, printable};
 use crate::finding::Finding;
 use crate::suggest::count;
 pub use excerpt::Excerpts;
+pub use run::{run, run_summary};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
 const WARY: Style = AnsiColor::Yellow.on_default().bold();

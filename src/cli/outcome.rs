@@ -1,0 +1,49 @@
+//! What a command prints, and its exit status.
+
+use std::any::Any;
+use std::io::{self, Write};
+
+use crate::json::Json;
+
+pub struct Outcome {
+    pub output: String,
+    /// The output carries ANSI colours. Any other is written byte for byte.
+    pub styled: bool,
+    pub status: u8,
+    /// What the command built, so that the caller decides whether to spend time on freeing it.
+    pub remains: Box<dyn Any>,
+}
+
+impl Outcome {
+    pub fn verbatim(output: String, ok: bool) -> Self {
+        Self { output, styled: false, status: u8::from(!ok), remains: Box::new(()) }
+    }
+
+    pub fn styled(output: String, ok: bool) -> Self {
+        Self { styled: true, ..Self::verbatim(output, ok) }
+    }
+
+    pub fn json(document: &Json, ok: bool) -> Self {
+        Self::verbatim(format!("{document:#}\n"), ok)
+    }
+
+    pub fn leaving(self, remains: impl Any) -> Self {
+        Self { remains: Box::new(remains), ..self }
+    }
+
+    /// Says whether anybody still reads the output. A reader such as `head` may stop early, and the verdict stands.
+    pub fn print(&self) -> io::Result<bool> {
+        let written = match anstream::stdout().current_choice() {
+            _ if !self.styled => io::stdout().write_all(self.output.as_bytes()),
+            // Stripping in one pass, and not in the stream, keeps this to a single write.
+            anstream::ColorChoice::Never => {
+                io::stdout().write_all(anstream::adapter::strip_str(&self.output).to_string().as_bytes())
+            }
+            _ => anstream::stdout().write_all(self.output.as_bytes()),
+        };
+        match written {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+            written => written.map(|()| true),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Plays one process scenario in a world of its own.
+
+mod expect;
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::mocks::Mocked;
+use super::world::{Deployment, World};
+use super::{ProcessCoverage, Status, Stop, Verdict};
+use crate::engine::VoteOutcome;
+use crate::json::Json;
+use crate::model::scenario::{Ballot, CompleteTask, Emit, Given, ProcessScenario, ScenarioStep, Vote};
+use crate::package::Scenario;
+use crate::shape::{At, Decode, Name};
+use crate::time::{Instant, parse_duration};
+use crate::yaml::NodeId;
+
+struct Player<'a> {
+    world: World<'a>,
+    mocks: Mocked<'a>,
+    verdict: Verdict,
+    /// The index of the running step.
+    step: usize,
+    /// How many events and rule decisions there were at the previous `expect`.
+    window: (usize, usize),
+}
+
+pub fn run(deployment: &Deployment, scenario: &Arc<Scenario>) -> Verdict {
+    let (source, plan) = (&scenario.source, ProcessScenario::decode(scenario.source.root()));
+    let mut verdict = Verdict::new(scenario, Status::Passed);
+    let Some(tested) = deployment.program(&plan.process) else {
+        verdict.stop(0, plan.process.node, Stop { status: Status::Error, ..Stop::new("this process cannot run") });
+        return verdict;
+    };
+    let clock = plan.given.clock.as_ref().and_then(|clock| Instant::parse(clock)).unwrap_or(Instant::SCENARIO_START);
+    let world = World::new(deployment, tested.clone(), clock, format!("{}:{}", source.path, scenario.file.name).into());
+    let mut player = Player { world, mocks: Mocked::new(&scenario.file.mocks), verdict, step: 0, window: (0, 0) };
+    match player.play(&plan) {
+        Ok(()) => scenario.file.coverage.minimum.iter().for_each(|minimum| player.require_coverage(minimum)),
+        Err(stop) => player.verdict.stop(player.step, plan.given.node, stop),
+    }
+    Verdict { instances: player.world.instances, ..player.verdict }
+}
+
+impl Player<'_> {
+    fn play(&mut self, plan: &ProcessScenario) -> Result<(), Stop> {
+        self.set_up(&plan.given)?;
+        for (index, step) in plan.steps.iter().enumerate() {
+            self.step = index;
+            let played = match &step.value {
+                ScenarioStep::Emit(emit) => self.emit(emit),
+                ScenarioStep::Advance(how_far) => self.advance(how_far),
+                ScenarioStep::Complete(complete) => self.complete(complete),
+                ScenarioStep::Approve(vote) => self.approve(vote),
+                ScenarioStep::Settings(values) => self.world.save_settings(values),
+                ScenarioStep::Expect(expect) => self.expect(expect),
+            };
+            played.map_err(|stop| stop.at(step.node))?;
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, node: NodeId, message: String, expected: Json, actual: Json) {
+        self.verdict.fail(self.step, node, message, expected, actual);
+    }
+
+    fn set_up(&mut self, given: &Given) -> Result<(), Stop> {
+        let world = &mut self.world;
+        world.principals =
+            Arc::new(given.principals.iter().map(|(role, people)| (role.value.clone(), people.clone())).collect());
+        if let Some(key) = &given.calendar {
+            let calendar = world.calendars.get(key.as_str()).cloned();
+            let calendar = calendar.ok_or_else(|| Stop::new(format!("there is no calendar `{key}`")).at(key.node))?;
+            if let Some(replaced) = &world.tested.spec.calendar {
+                Arc::make_mut(&mut world.calendars).insert(replaced.to_string(), calendar);
+            }
+        }
+        if let Some(values) = &given.settings {
+            world.save_settings(values).map_err(|stop| stop.at(values.node))?;
+        }
+        if let Some(instance) = given.from_instance.as_ref().filter(|instance| !instance.is_empty()) {
+            return Err(
+                Stop::new("`fromInstance` needs a live instance, which an offline run does not have").at(instance.node)
+            );
+        }
+        if let Some(stage) = given.stage.as_ref().filter(|stage| !stage.is_empty()) {
+            return Err(Stop::new("the platform cannot start a scenario in a stage: reach it by steps").at(stage.node));
+        }
+        given.data.iter().try_for_each(|data| {
+            world.start("test", data.value.clone(), &mut self.mocks).map_err(|stop| stop.at(data.node))
+        })
+    }
+
+    fn emit(&mut self, emit: &Emit) -> Result<(), Stop> {
+        let mut payload = emit.payload.as_ref().map_or_else(|| json!({}), |payload| (*payload.value).clone());
+        if let Some(step) = &emit.task {
+            let task = self.world.tasks.iter().rfind(|task| task.step == step.value);
+            payload["taskId"] =
+                json!(task.ok_or_else(|| Stop::new(format!("the step `{step}` has no task")).at(step.node))?.id);
+        }
+        let by = emit.by.as_ref().map(|by| by.value.clone());
+        self.world.emit(&emit.signal, emit.source.clone(), by, payload, &mut self.mocks).map(|_| ())
+    }
+
+    fn advance(&mut self, how_far: &At<Name>) -> Result<(), Stop> {
+        let target = match how_far.strip_prefix("until:") {
+            Some(id) => (self.world.pending_timers().into_iter().find(|timer| &*timer.element == id || &*timer.id == id))
+                .map(|timer| timer.due_at)
+                .ok_or_else(|| format!("`{id}` has no pending timer")),
+            None => (parse_duration(how_far).filter(|span| *span >= chrono::TimeDelta::zero()))
+                .and_then(|span| self.world.clock.checked_add(span))
+                .ok_or_else(|| format!("the clock cannot move by `{how_far}`: write weeks, days, hours, minutes and seconds, such as `P1DT2H`")),
+        };
+        self.world.advance_to(target.map_err(|why| Stop::new(why).at(how_far.node))?, &mut self.mocks)
+    }
+
+    fn complete(&mut self, complete: &CompleteTask) -> Result<(), Stop> {
+        let by = complete.by.as_ref().map(|by| by.value.clone());
+        let task = self.world.task_for(&complete.step, by.as_deref())?;
+        if complete.cancel {
+            return self.world.cancel_task(task, &mut self.mocks);
+        }
+        self.world.complete_task(
+            task,
+            complete.output.as_ref().map_or(&Json::Null, |output| output),
+            by,
+            &mut self.mocks,
+        )
+    }
+
+    fn approve(&mut self, vote: &Vote) -> Result<(), Stop> {
+        let outcome = if vote.decision == Ballot::Approve { VoteOutcome::Approved } else { VoteOutcome::Rejected };
+        let refusal =
+            self.world.vote(&vote.step, &vote.by.value, outcome, &mut self.mocks)?.map(|refusal| refusal.name());
+        match (vote.expect_refused.as_ref().filter(|code| !code.is_empty()), refusal) {
+            (None, Some(code)) => {
+                return Err(Stop::new(format!("the vote of `{}` is refused with `{code}`", vote.by)).at(vote.by.node));
+            }
+            (Some(expected), _) if Some(expected.as_str()) != refusal => {
+                let message = if refusal.is_some() {
+                    "the vote is refused for another reason"
+                } else {
+                    "the vote was not refused"
+                };
+                self.fail(expected.node, message.to_owned(), expected.as_str().into(), refusal.into());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn require_coverage(&mut self, minimum: &At<f64>) {
+        let elements = ProcessCoverage::of(&self.world.tested, self.world.instances.iter()).elements;
+        if let Some((message, actual)) = elements.shortfall("elements", minimum.value) {
+            self.fail(minimum.node, message, crate::json::number(minimum.value), actual);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The result of one scenario.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::world::Instance;
+use crate::finding::Related;
+use crate::json::Json;
+use crate::package::Scenario;
+use crate::source::Span;
+use crate::yaml::NodeId;
+
+#[derive(Debug)]
+pub struct Verdict {
+    pub scenario: Arc<Scenario>,
+    pub status: Status,
+    pub failures: Vec<Failure>,
+    /// In the order of their creation, with their journals.
+    pub instances: Vec<Instance>,
+    pub duration: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Passed,
+    Failed,
+    /// The scenario could not be carried out.
+    Error,
+    Skipped,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// The index of the scenario's step; 0 for the set-up.
+    pub step: usize,
+    pub message: String,
+    pub expected: Json,
+    pub actual: Json,
+    /// The place in the scenario.
+    pub span: Span,
+    pub related: Vec<Related>,
+}
+
+/// Why a scenario cannot go on.
+#[derive(Clone, Debug)]
+pub struct Stop {
+    pub message: String,
+    pub status: Status,
+    pub actual: Json,
+    /// The place in the scenario; absent for the step that is running.
+    pub node: NodeId,
+    pub related: Vec<Related>,
+}
+
+impl Verdict {
+    pub(super) fn new(scenario: &Arc<Scenario>, status: Status) -> Self {
+        Self {
+            scenario: scenario.clone(),
+            status,
+            failures: Vec::new(),
+            instances: Vec::new(),
+            duration: Duration::ZERO,
+        }
+    }
+
+    /// Records an unmet expectation, after which the scenario goes on.
+    pub(super) fn fail(&mut self, step: usize, node: NodeId, message: String, expected: Json, actual: Json) {
+        let span = self.scenario.source.document.node(node).focus();
+        self.status = Status::Failed;
+        self.failures.push(Failure { step, message, expected, actual, span, related: Vec::new() });
+    }
+
+    /// Records why the scenario ended at the step written at `node`.
+    pub(super) fn stop(&mut self, step: usize, node: NodeId, stop: Stop) {
+        let Stop { message, status, actual, node, related } = stop.at(node);
+        let span = self.scenario.source.document.node(node).focus();
+        self.status = status;
+        self.failures.push(Failure { step, message, expected: Json::Null, actual, span, related });
+    }
+}
+
+impl Stop {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            status: Status::Failed,
+            actual: Json::Null,
+            node: NodeId::ABSENT,
+            related: Vec::new(),
+        }
+    }
+
+    /// Places it, unless it already has a more exact place.
+    pub fn at(self, node: NodeId) -> Self {
+        if self.node == NodeId::ABSENT { Self { node, ..self } } else { self }
+    }
+}
