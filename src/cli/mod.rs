@@ -1,6 +1,7 @@
 //! The command line: a thin shell over the library.
 
 mod check;
+mod explain;
 mod outcome;
 mod test;
 mod watch;
@@ -36,6 +37,8 @@ enum Command {
     Test(test::Test),
     /// Runs each package's scenarios on its own, and reports as the platform's sandbox does
     Sandbox(test::Test),
+    /// Explains the code of a finding, with an example and its fix
+    Explain(explain::Explain),
 }
 
 /// The packages that a command is about.
@@ -74,6 +77,7 @@ fn run(command: Command) -> io::Result<u8> {
         Command::Test(test) => test.test(&here),
         Command::Sandbox(test) if test.watch => return watch::watch(&test.packages, &here, || test.sandbox(&here)),
         Command::Sandbox(test) => test.sandbox(&here),
+        Command::Explain(explain) => explain.run(),
     };
     let status = outcome.print().map(|_| outcome.status);
     // The process is about to end, and freeing every node first would take a tenth of the run.

@@ -1,35 +1,47 @@
-//! The one table of finding codes.
+//! The one table of finding codes. Each needs `codes/<name>.md`, in the format that `tests/it/codes.rs` describes.
 
-use super::Severity;
+use super::{Explanation, Severity};
 
 macro_rules! codes {
-    ($($variant:ident = $name:literal, $severity:ident;)*) => {
+    ($($group:literal: $($variant:ident = $name:literal, $severity:ident;)*)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Code {
-            $($variant,)*
+            $($($variant,)*)*
         }
 
         impl Code {
-            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+            pub const ALL: &[Self] = &[$($(Self::$variant,)*)*];
+            /// The codes under their headings in the manual.
+            pub const GROUPS: &[(&str, &[Self])] = &[$(($group, &[$(Self::$variant,)*]),)*];
 
             pub fn name(self) -> &'static str {
                 match self {
-                    $(Self::$variant => $name,)*
+                    $($(Self::$variant => $name,)*)*
                 }
             }
 
             /// The usual severity; a finding may depart from it.
             pub fn severity(self) -> Severity {
                 match self {
-                    $(Self::$variant => Severity::$severity,)*
+                    $($(Self::$variant => Severity::$severity,)*)*
                 }
+            }
+
+            pub fn named(name: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|code| code.name() == name)
+            }
+
+            pub fn explanation(self) -> Explanation {
+                Explanation::parse(match self {
+                    $($(Self::$variant => include_str!(concat!("codes/", $name, ".md")),)*)*
+                })
             }
         }
     };
 }
 
 codes! {
-    // Files and packages
+    "Files and packages":
     UnreadableFile = "unreadable_file", Error;
     InvalidYaml = "invalid_yaml", Error;
     DuplicateKey = "duplicate_key", Error;
@@ -52,7 +64,7 @@ codes! {
     InvalidComponent = "invalid_component", Error;
     InvalidCalendar = "invalid_calendar", Error;
 
-    // Data and expressions
+    "Data and expressions":
     InvalidDataSchema = "invalid_data_schema", Error;
     UnresolvedDataRef = "unresolved_data_ref", Error;
     InvalidFormSchema = "invalid_form_schema", Error;
@@ -71,7 +83,7 @@ codes! {
     SettingsRefType = "settings_ref_type", Error;
     UnwrittenDataField = "unwritten_data_field", Warning;
 
-    // References and structure of a process
+    "References and structure of a process":
     ProcessIdentityRequired = "process_identity_required", Error;
     ProcessOwnerMissing = "process_owner_missing", Warning;
     UnknownAgent = "unknown_agent", Error;
@@ -97,7 +109,7 @@ codes! {
     InvalidMigration = "invalid_migration", Error;
     UnknownElement = "unknown_element", Error;
 
-    // Decision tables
+    "Decision tables":
     UnknownDecisionTable = "unknown_decision_table", Error;
     UnusedDecisionTable = "unused_decision_table", Warning;
     DuplicateTableInput = "duplicate_table_input", Error;
@@ -112,16 +124,16 @@ codes! {
     TableGap = "table_gap", Warning;
     TableCheckTruncated = "table_check_truncated", Warning;
 
-    // Guards on stored documents
+    "Guards on stored documents":
     PayloadTooLarge = "payload_too_large", Error;
     PayloadTooDeep = "payload_too_deep", Error;
     InvalidJsonSchema = "invalid_json_schema", Error;
     SecretMaterialRejected = "secret_material_rejected", Error;
 
-    // Task types, artifact types, skills and rules
+    "Task types, artifact types, skills and rules":
     InvalidRuleCondition = "invalid_rule_condition", Error;
 
-    // Scenarios
+    "Scenarios":
     InvalidTest = "invalid_test", Error;
     UnknownTest = "unknown_test", Error;
     UnknownTestProcess = "unknown_test_process", Error;

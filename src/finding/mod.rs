@@ -1,8 +1,10 @@
 //! What we tell an author: a finding, its places and its fix.
 
 mod code;
+pub mod explanation;
 
 pub use code::Code;
+pub use explanation::Explanation;
 
 use crate::source::{Edit, Span};
 use crate::suggest;

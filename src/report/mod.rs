@@ -3,6 +3,7 @@
 pub mod diff;
 pub mod github;
 pub mod json;
+pub mod manual;
 mod places;
 pub mod sarif;
 pub mod text;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 
-use super::Places;
+use super::{Places, manual};
 use crate::finding::{Code, Finding, Fix};
 use crate::json::Json;
 use crate::source::Span;
@@ -28,7 +28,13 @@ pub fn log<'a>(findings: impl Iterator<Item = &'a Finding> + Clone, places: &Pla
 }
 
 fn rule(code: Code) -> Json {
-    json!({"id": code.name(), "defaultConfiguration": {"level": code.severity()}})
+    let summary = code.explanation().summary;
+    json!({
+        "id": code.name(),
+        "shortDescription": {"text": summary},
+        "help": {"text": summary, "markdown": manual::markdown(code)},
+        "defaultConfiguration": {"level": code.severity()},
+    })
 }
 
 fn result(finding: &Finding, places: &Places) -> Json {

@@ -13,9 +13,9 @@ use crate::suggest::count;
 pub use excerpt::Excerpts;
 pub use run::{run, run_summary};
 
-const GOOD: Style = AnsiColor::Green.on_default().bold();
-const WARY: Style = AnsiColor::Yellow.on_default().bold();
-const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(super) const WARY: Style = AnsiColor::Yellow.on_default().bold();
+pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
 
 /// Each finding with an excerpt of its source.
 pub fn findings<'a>(findings: impl IntoIterator<Item = &'a Finding>, places: &Places) -> String {

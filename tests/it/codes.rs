@@ -1,0 +1,268 @@
+//! Runs the examples in the explanation of every code.
+//!
+//! # The format of `src/finding/codes/<code>.md`
+//!
+//! The first line is a summary in one sentence. Then come why it matters, the wrong example, how to fix it, and the
+//! right example. An example is one or more fenced blocks, each a change to the clean package `tests/fixtures/claims`,
+//! with the info string `<language> <role> <place>`, such as `yaml wrong steps`.
+//!
+//! The role is `wrong`, `right`, or `given` for a block that both examples have. The place is one of:
+//!
+//! | Place | The block holds |
+//! |---|---|
+//! | `steps` | the steps of the process's first stage, `review` |
+//! | `stage` | keys of that stage |
+//! | `table` | keys of the process's decision table, `route` |
+//! | `process` | keys of the process's `spec` |
+//! | `manifest` | keys of the manifest's `spec` |
+//! | `rules/appeal.yaml#/spec/action` | keys of the block mapping, or all items of the list, at that pointer |
+//! | `roles/auditor.yaml` | a whole file, new or replaced; a further word `utf-16` saves it so |
+//! | `../people/package.yaml` | a file of a second package, which is loaded if it is required |
+//! | `../installation.yaml` | an installation file, which then selects the packages |
+//! | `command` | a command line |
+//!
+//! A key replaces the one of the same name, or is added. The line `# no <key>` removes one.
+//!
+//! The wrong example must give the code, and `snapshots/codes/<code>.snap` holds what an author then sees. A fix must
+//! remove its finding. The right example must give neither the code nor any error. After adding or changing a code:
+//!
+//! ```sh
+//! INSTA_UPDATE=always UPDATE_GENERATED=1 cargo test --test it
+//! ```
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use package_sdk::check::analyse;
+use package_sdk::finding::explanation::{Example, Part, Place, Role};
+use package_sdk::finding::{Code, Finding};
+use package_sdk::package::{Environment, Selection, Workspace};
+use package_sdk::report::{Places, text};
+use package_sdk::source::{Disk, File, applied};
+use package_sdk::yaml;
+use tempfile::TempDir;
+
+use crate::support::{copy_fixture, package_sdk, project};
+
+/// Faults of a command line, which no analysis of files can give. Their examples are not run here.
+const OF_THE_COMMAND_LINE: &[Code] = &[Code::UnknownTest];
+
+/// Codes that `check` does not give yet. The test fails as soon as it does, until the code is taken off this list.
+const NOT_REPORTED_YET: &[Code] = &[
+    Code::PayloadTooLarge,
+    Code::PayloadTooDeep,
+    Code::InvalidJsonSchema,
+    Code::SecretMaterialRejected,
+    Code::InvalidRuleCondition,
+];
+
+const PROCESS: &str = "processes/claim.yaml";
+
+/// A copy of the base package, in a folder that may hold its neighbours too.
+struct Sample {
+    folder: PathBuf,
+    _guard: TempDir,
+}
+
+impl Sample {
+    fn base() -> Self {
+        let guard = tempfile::tempdir().unwrap();
+        let folder = dunce::canonicalize(guard.path()).unwrap().join("claims");
+        copy_fixture("claims", &folder);
+        Self { folder, _guard: guard }
+    }
+
+    fn of(code: Code, role: Role) -> Self {
+        let sample = Self::base();
+        let examples = examples(code);
+        assert!(examples.iter().any(|example| example.role == role), "{} has no {role:?} example", code.name());
+        examples.iter().filter(|example| [role, Role::Given].contains(&example.role)).for_each(|it| sample.add(it));
+        sample
+    }
+
+    fn add(&self, example: &Example) {
+        let (path, pointer) = match example.place {
+            Place::Steps => (PROCESS, Some("/spec/stages/0/steps")),
+            Place::Stage => (PROCESS, Some("/spec/stages/0")),
+            Place::Table => (PROCESS, Some("/spec/decisions/0")),
+            Place::Process => (PROCESS, Some("/spec")),
+            Place::Manifest => ("package.yaml", Some("/spec")),
+            Place::File { path, pointer } => (path, pointer),
+            Place::Command => panic!("a command is no file: {}", example.text),
+        };
+        let path = self.folder.join(path);
+        let text = match pointer {
+            Some(pointer) => spliced(fs::read_to_string(&path).unwrap(), pointer, example.text),
+            None => example.text.to_owned(),
+        };
+        let bytes = match example.encoding {
+            None => text.into_bytes(),
+            Some("utf-16") => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Some(other) => panic!("unknown encoding {other}"),
+        };
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    /// What `check` reports, and what it keeps back until a scenario runs.
+    fn findings(&self) -> Vec<Finding> {
+        let installation = Some(self.folder.with_file_name("installation.yaml")).filter(|path| path.exists());
+        let selection = Selection { working_directory: self.folder.clone(), paths: Vec::new(), installation };
+        let analysis = analyse(Workspace::load(&Disk, &selection, &Environment::default()));
+        let programs = analysis.packages.iter().flat_map(|checked| checked.programs.values());
+        analysis.all_findings().chain(programs.flat_map(|compiled| &compiled.unset)).cloned().collect()
+    }
+
+    fn findings_where(&self, keep: impl Fn(&Finding) -> bool) -> Vec<Finding> {
+        self.findings().into_iter().filter(keep).collect()
+    }
+
+    fn render(&self, findings: &[Finding]) -> String {
+        anstream::adapter::strip_str(&text::findings(findings, &Places::new(&self.folder))).to_string()
+    }
+}
+
+fn examples(code: Code) -> Vec<Example> {
+    let parts = code.explanation().parts.into_iter();
+    parts.filter_map(|part| if let Part::Example(example) = part { Some(example) } else { None }).collect()
+}
+
+/// `text` with the keys of `fragment` in the mapping at `pointer`, or with its items as the list there.
+fn spliced(text: String, pointer: &str, fragment: &str) -> String {
+    if fragment.starts_with("- ") {
+        let (parent, key) = pointer.rsplit_once('/').unwrap();
+        return with_entry(text, parent, &format!("{key}:\n{fragment}").trim_end().replace('\n', "\n  "));
+    }
+    let (mut text, mut rest) = (text, fragment.trim());
+    while !rest.is_empty() {
+        let (entry, after) = rest.split_at(entry_at(rest, 0).end);
+        (text, rest) = (with_entry(text, pointer, entry), after.trim_start());
+    }
+    text
+}
+
+fn column(text: &str, offset: usize) -> usize {
+    offset - text[..offset].rfind('\n').map_or(0, |at| at + 1)
+}
+
+/// From the key at `start` to the end of the last line that is indented below it.
+fn entry_at(text: &str, start: usize) -> Range<usize> {
+    let deeper = " ".repeat(column(text, start) + 1);
+    let mut line_ends = text[start..].match_indices('\n').map(|(at, _)| start + at);
+    start..line_ends.find(|end| !text[end + 1..].starts_with(&deeper)).unwrap_or(text.len())
+}
+
+fn with_entry(mut text: String, pointer: &str, entry: &str) -> String {
+    let document = yaml::parse(&File::new("", &text)).0;
+    let mapping = document.root().at(pointer);
+    let place = |key: yaml::Node| entry_at(&text, key.span().range.start);
+    let last = place(mapping.entries().last().unwrap_or_else(|| panic!("no mapping at {pointer}")).0);
+    let line_break = format!("\n{}", " ".repeat(column(&text, last.start)));
+    let removed = entry.strip_prefix("# no ");
+    let name = removed.or(entry.split(':').next()).unwrap();
+    let indented = entry.replace('\n', &line_break);
+    match (mapping.get(name).present().map(|value| place(value.key())), removed) {
+        (Some(old), Some(_)) => text.replace_range(old.start - line_break.len()..old.end, ""),
+        (Some(old), None) => text.replace_range(old, &indented),
+        (None, Some(_)) => {}
+        (None, None) => text.insert_str(last.end, &(line_break + &indented)),
+    }
+    text
+}
+
+fn runnable() -> impl Iterator<Item = Code> {
+    Code::ALL.iter().copied().filter(|code| !OF_THE_COMMAND_LINE.contains(code))
+}
+
+/// Applies the fix of a finding, if it has one, and shows the lines that it changes.
+fn apply_fix(finding: &Finding) -> Option<String> {
+    let fix = finding.fix.as_ref()?;
+    let (file, fixed) = (&fix.edits[0].span.file, applied(&fix.edits));
+    fs::write(file.path(), &fixed).unwrap();
+    let diff = similar::TextDiff::from_lines(file.text(), &fixed).unified_diff().context_radius(0).to_string();
+    Some(format!("{:?} fix: {}\n{diff}", fix.safety, fix.title))
+}
+
+#[test]
+fn the_base_package_is_clean() {
+    let sample = Sample::base();
+    assert_eq!(sample.render(&sample.findings()), "");
+}
+
+#[test]
+fn wrong_examples_give_their_code_and_fixes_remove_it() {
+    let mut faults = Vec::new();
+    for code in runnable() {
+        let sample = Sample::of(code, Role::Wrong);
+        let own = || sample.findings_where(|finding| finding.code == code);
+        let found = own();
+        if NOT_REPORTED_YET.contains(&code) {
+            assert!(found.is_empty(), "take {code:?} off NOT_REPORTED_YET");
+            continue;
+        }
+        let Some(first) = found.first() else {
+            faults.push(format!("{} is not among:\n{}", code.name(), sample.render(&sample.findings())));
+            continue;
+        };
+        let fix = apply_fix(first);
+        if fix.is_some() && own().len() >= found.len() {
+            faults.push(format!("the fix of {} leaves:\n{}", code.name(), sample.render(&own())));
+        }
+        insta::with_settings!({snapshot_path => "snapshots/codes", prepend_module_to_snapshot => false, omit_expression => true}, {
+            insta::assert_snapshot!(code.name(), sample.render(&found) + &fix.unwrap_or_default());
+        });
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn right_examples_give_neither_their_code_nor_an_error() {
+    let faults = runnable().filter_map(|code| {
+        let sample = Sample::of(code, Role::Right);
+        let left = sample.findings_where(|finding| finding.code == code || finding.is_error());
+        (!left.is_empty()).then(|| format!("the right example of {} gives:\n{}", code.name(), sample.render(&left)))
+    });
+    let faults: String = faults.collect();
+    assert!(faults.is_empty(), "{faults}");
+}
+
+#[test]
+fn every_explanation_has_a_code_and_a_summary() {
+    for entry in fs::read_dir(project().join("src/finding/codes")).unwrap() {
+        let path = entry.unwrap().path();
+        let code = path.file_stem().and_then(|name| Code::named(name.to_str()?));
+        let summary = code.unwrap_or_else(|| panic!("{path:?} explains no code")).explanation().summary;
+        assert!(summary.ends_with('.') && summary.chars().count() <= 100, "{path:?} must open with one short sentence");
+    }
+}
+
+fn explain(arguments: &[&str]) -> (Option<i32>, String) {
+    let output = package_sdk(Path::new(".")).arg("explain").args(arguments).output().unwrap();
+    (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+#[test]
+fn explain_shows_where_each_fragment_goes() {
+    let (status, output) = explain(&["sla_calendar_without_hours"]);
+    assert_eq!(status, Some(0));
+    insta::assert_snapshot!(output);
+}
+
+#[test]
+fn explain_lists_every_code() {
+    let (status, output) = explain(&[]);
+    assert_eq!(status, Some(0));
+    for code in Code::ALL {
+        let line = output.lines().find(|line| line.split_whitespace().next() == Some(code.name()));
+        assert!(line.is_some_and(|line| line.ends_with(code.explanation().summary)), "{}", code.name());
+    }
+}
+
+#[test]
+fn explain_refuses_an_unknown_code() {
+    for (code, advice) in [("table-gaps", "did you mean `table_gap`?"), ("E0308", "lists them all")] {
+        let (status, output) = explain(&[code]);
+        assert!(status == Some(2) && output.contains(advice), "{output}");
+    }
+}

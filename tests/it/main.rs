@@ -1,0 +1,5 @@
+//! All integration tests, in one binary because linking is slow.
+
+mod codes;
+mod generated;
+mod support;
