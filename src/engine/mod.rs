@@ -7,6 +7,7 @@ mod error;
 mod journal;
 mod named;
 mod routing;
+mod run;
 mod state;
 mod step_events;
 
@@ -46,6 +47,8 @@ pub fn step(
     input: &Input,
     context: &Context,
 ) -> Result<(State, Record), Refusal> {
-    let _ = (program, state, input, context);
-    Err(Refusal::rejected("the engine takes no inputs yet"))
+    let recorded = input.recorded();
+    let (state, decisions, intents) = run::take(program, state, &recorded, &input.body, context)?;
+    let record = Record { seq: state.seq, input: recorded, decisions, intents };
+    Ok((state, record))
 }

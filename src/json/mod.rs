@@ -68,6 +68,17 @@ pub fn number_text(number: &serde_json::Number) -> String {
     }
 }
 
+/// A value where a text is wanted, as the platform prints it: a string bare, and `None`, `True`, `False`.
+pub fn text(json: Json) -> String {
+    match json {
+        Json::String(text) => text,
+        Json::Null => "None".to_owned(),
+        Json::Bool(true) => "True".to_owned(),
+        Json::Bool(false) => "False".to_owned(),
+        other => other.to_string(),
+    }
+}
+
 /// Appends one reference token to an RFC 6901 pointer.
 pub fn push_token(pointer: &mut String, token: &str) {
     let _ = write!(pointer, "/{}", token.replace('~', "~0").replace('/', "~1"));

@@ -59,6 +59,13 @@ tokens! {
     pub enum Unit { Wall, WorkingSeconds, Workdays }
 }
 
+impl Purpose {
+    /// Whether one timer serves both: a vote has one `due` timer, whichever way it decides.
+    pub(in crate::engine) fn is_like(&self, other: &Self) -> bool {
+        self == other || matches!((self, other), (Self::Due(_), Self::Due(_)))
+    }
+}
+
 impl Unit {
     pub fn is_wall(&self) -> bool {
         *self == Self::Wall

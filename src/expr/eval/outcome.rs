@@ -55,18 +55,8 @@ impl Evaluated {
     pub fn into_text(self) -> String {
         match self.value {
             Stored::Double(value) => json::double_text(value),
-            other => text(other.into_json()),
+            other => json::text(other.into_json()),
         }
-    }
-}
-
-fn text(json: Json) -> String {
-    match json {
-        Json::String(text) => text,
-        Json::Null => "None".to_owned(),
-        Json::Bool(true) => "True".to_owned(),
-        Json::Bool(false) => "False".to_owned(),
-        other => other.to_string(),
     }
 }
 
@@ -86,7 +76,7 @@ impl Stored {
             Value::String(value) => value.as_ref().into(),
             Value::List(list) => list.iter().map(json).collect::<Result<_, _>>()?,
             Value::Map(map) => {
-                let entries = map.entries().map(|(key, value)| Ok((text(json(key)?), json(value)?)));
+                let entries = map.entries().map(|(key, value)| Ok((json::text(json(key)?), json(value)?)));
                 entries.collect::<Result<Object, String>>()?.into()
             }
             Value::Record(fields) => {
