@@ -16,7 +16,8 @@ pub fn find(workspace: &Workspace) -> Vec<Vec<Finding>> {
             let earlier = *first.entry((object.kind, &object.identity, version)).or_insert(object);
             if !std::ptr::eq(earlier, &**object) {
                 let message = format!("the {} `{}` is defined twice", object.kind.name(), object.identity);
-                let finding = object.source.root().get("key").finding(Code::DuplicateObject, message);
+                let finding = super::knowledge::conflict(earlier, object)
+                    .unwrap_or_else(|| object.source.root().get("key").finding(Code::DuplicateObject, message));
                 findings.push(finding.related(earlier.source.root().get("key").span(), "first defined here"));
             }
         }

@@ -1,12 +1,22 @@
 //! Packages in, [`Analysis`] out: all findings, and the programs that can run.
 
+mod agent;
 mod calendar;
+mod connection;
 mod duplicates;
 mod events;
 pub mod guards;
+mod installation;
+mod knowledge;
+mod manifest;
+mod messages;
+mod organisation;
+mod pattern;
 mod process;
 mod requires;
 mod scenario;
+mod screen;
+mod settings;
 mod variables;
 
 use std::collections::BTreeMap;
@@ -16,7 +26,7 @@ use rayon::prelude::*;
 
 use crate::calendar::Calendars;
 use crate::finding::{self, Finding};
-use crate::model::Spec;
+use crate::model::{Kind, Spec};
 use crate::package::{Catalog, Package, Workspace};
 use crate::program::Program;
 use crate::shape::Name;
@@ -67,13 +77,26 @@ pub fn analyse(workspace: Workspace) -> Analysis {
         findings.extend(package.findings.iter().chain(&calendars[index].1).cloned());
         findings.extend(requires::check(&workspace, index));
         findings.extend(variables::check(package));
+        findings.extend(manifest::check(package));
+        findings.extend(knowledge::check(&context));
+        check_texts(&context, &mut findings);
         let programs = check_objects(&context, &mut findings);
         findings.extend(scenario::check_all(&context));
         finding::sort(&mut findings);
         Checked { package: package.clone(), catalog, calendars: visible, programs, findings }
     };
     let packages = duplicates.into_par_iter().enumerate().map(check).collect();
-    Analysis { findings: workspace.findings.clone(), packages, workspace }
+    let mut findings = [workspace.findings.clone(), installation::check(&workspace)].concat();
+    finding::sort(&mut findings);
+    Analysis { findings, packages, workspace }
+}
+
+/// The settings and the screens, with the dictionaries that give their texts.
+fn check_texts(context: &Context, findings: &mut Vec<Finding>) {
+    let mut messages = messages::Messages::read(context.package, findings);
+    settings::check(context.package, &mut messages, findings);
+    screen::check_all(context, &mut messages, findings);
+    findings.extend(messages.unused());
 }
 
 fn check_objects(context: &Context, findings: &mut Vec<Finding>) -> BTreeMap<Name, Compiled> {
@@ -81,6 +104,12 @@ fn check_objects(context: &Context, findings: &mut Vec<Finding>) -> BTreeMap<Nam
     let results: Vec<_> = readable
         .map(|object| match &object.spec {
             Spec::Process(spec) => process::check(context, object, spec),
+            Spec::Agent(spec) => (None, agent::check(context.catalog, &object.source, spec)),
+            _ if object.kind == Kind::ConnectionType => (None, connection::check(&object.source)),
+            _ if object.kind == Kind::WorkspaceType => {
+                (None, organisation::workspace_type(context.catalog, &object.source))
+            }
+            _ if object.kind == Kind::ProjectTemplate => (None, organisation::project_template(&object.source)),
             _ => (None, Vec::new()),
         })
         .collect();

@@ -28,7 +28,7 @@ fn numbers(version: &str) -> Vec<u64> {
 }
 
 /// Whether a well-formed range admits a release. Unlike in Cargo, a bare version means exactly that version.
-fn admits(range: &str, version: &str) -> bool {
+pub fn admits(range: &str, version: &str) -> bool {
     let version = numbers(version);
     range.split(',').map(str::trim).filter(|condition| *condition != "*").all(|condition| {
         let (operator, bound) = condition.split_at(condition.find(|c: char| c.is_ascii_digit()).unwrap_or(0));

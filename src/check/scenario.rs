@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Context;
-use crate::finding::{Code, Finding};
+use crate::finding::{Code, Finding, Severity};
 use crate::model::process::Process;
 use crate::model::scenario::{EmittedSignal, ProcessScenario, ScenarioStep, Subject};
 use crate::model::{Kind, Spec};
@@ -19,12 +19,13 @@ pub fn check_all(context: &Context) -> Vec<Finding> {
         match (subject(context, scenario), scenario.file.subject) {
             (Err(finding), _) => findings.extend(finding.map(|finding| *finding)),
             (Ok(object), Subject::Process) => {
+                findings.extend(unknown_senders(context.catalog, scenario));
                 let family = families.entry(&object.identity).or_insert_with(|| Family::of(context.catalog, object));
                 if let Some(family) = family {
                     family.check(scenario, &mut findings);
                 }
             }
-            (Ok(_), _) => findings.extend(ignored_fields(scenario)),
+            (Ok(_), _) => findings.extend(ignored_fields(scenario).chain(oversized_artifacts(scenario))),
         }
     }
     findings
@@ -38,19 +39,14 @@ fn subject<'a>(context: &Context<'a>, scenario: &Scenario) -> Result<&'a Object,
         Subject::TaskType => (Kind::TaskType, Code::UnknownTestTaskType),
     };
     let key = scenario.file.object().and_then(|key| scenario.source.sound(key.node)).ok_or(None)?;
-    let own = || context.package.objects.iter().filter(|object| object.kind == kind);
-    own().find(|object| &*object.identity == key.text()).map(|object| &**object).ok_or_else(|| {
+    let own = || context.package.own(kind);
+    own().find(|object| &*object.identity == key.text()).ok_or_else(|| {
         let message = format!("this package has no {} `{}`", kind.name(), key.text());
         let finding = match context.catalog.get(kind, key.text()) {
             Some(_) => key.finding(code, message).hint("a scenario belongs in the package that declares its subject"),
             None => key.unknown(code, message, own().map(|object| &*object.identity)),
         };
-        context
-            .package
-            .unidentified
-            .iter()
-            .all(|other| other.is_some_and(|other| other != kind))
-            .then(|| Box::new(finding))
+        context.package.knows_all(kind).then(|| Box::new(finding))
     })
 }
 
@@ -58,6 +54,33 @@ fn ignored_fields(scenario: &Scenario) -> impl Iterator<Item = Finding> {
     ["/version", "/mocks/agents", "/mocks/recall"].into_iter().filter_map(|pointer| {
         let key = scenario.source.root().at(pointer).present()?.key();
         Some(key.finding(Code::TestFieldIgnored, format!("`{}` has no effect outside a process scenario", key.text())))
+    })
+}
+
+/// The shape counts characters, but the platform counts bytes.
+fn oversized_artifacts(scenario: &Scenario) -> impl Iterator<Item = Finding> {
+    const MAX_BYTES: usize = 1 << 20;
+    scenario.source.root().at("/given/artifacts").items().filter_map(|artifact| {
+        let content = scenario.source.sound(artifact.get("content").id)?;
+        let bytes = content.text().len();
+        (bytes > MAX_BYTES).then(|| {
+            content
+                .key()
+                .finding(Code::InvalidTest, format!("`content` may have at most {MAX_BYTES} bytes, but has {bytes}"))
+        })
+    })
+}
+
+/// Each `emit` whose `by: agent:<key>` names no visible agent.
+fn unknown_senders(catalog: &Catalog, scenario: &Scenario) -> impl Iterator<Item = Finding> {
+    scenario.source.root().get("steps").items().filter_map(|step| {
+        let by = scenario.source.sound(step.get("emit").get("by").id)?;
+        let key = by.text().strip_prefix("agent:").filter(|key| catalog.lacks(Kind::Agent, key))?;
+        let range = by.text().len() - key.len()..by.text().len();
+        let message = format!("no Agent `{key}` is declared in this package or in those it requires");
+        let finding = by.finding_at(by.span_within(range.clone()), Code::UnknownAgent, message);
+        let known = catalog.all(Kind::Agent).map(|agent| &*agent.identity);
+        Some(finding.severity(Severity::Warning).suggest(key, known, |meant| by.replace(range, meant)))
     })
 }
 

@@ -27,6 +27,7 @@ pub use fault::{Fault, FaultKind, Fix, UnknownField};
 pub use function::{Function, Style};
 pub use reads::{Read, Segment};
 pub use schema::{SchemaError, is_field_name};
+pub use syntax::{Token, tokens};
 pub use tree::{Access, Item, Kind, Literal, Macro, NodeId, TypeName};
 pub use types::{Field, Record, Scalar, Type};
 pub use variables::{DATA, EVENT, INSTANCE, MILESTONE, SETTINGS, STAGE, STEP, TASK};

@@ -64,6 +64,63 @@ codes! {
     InvalidComponent = "invalid_component", Error;
     InvalidCalendar = "invalid_calendar", Error;
 
+    "Manifests and installations":
+    RequiresVersionInvalid = "requires_version_invalid", Error;
+    EnginesInvalid = "engines_invalid", Error;
+    EnginesMismatch = "engines_mismatch", Warning;
+    InvalidRename = "invalid_rename", Error;
+    InvalidRetirement = "invalid_retirement", Error;
+    ProcessRetired = "process_retired", Warning;
+    CalendarRetired = "calendar_retired", Error;
+
+    "Agents, connections and workspaces":
+    InvalidWorkingCopy = "invalid_working_copy", Error;
+    UnknownRole = "unknown_role", Error;
+    UnknownConnection = "unknown_connection", Warning;
+    InvalidConnectionType = "invalid_connection_type", Error;
+    UnknownWorkspaceType = "unknown_workspace_type", Warning;
+
+    "Ontologies":
+    KnowledgeUndeclared = "knowledge_undeclared", Warning;
+    KnowledgeUnknown = "knowledge_unknown", Error;
+    KnowledgeTermUnknown = "knowledge_term_unknown", Error;
+    KnowledgePackKey = "knowledge_pack_key", Error;
+    KnowledgeExtendsUnknown = "knowledge_extends_unknown", Error;
+    KnowledgePackConflict = "knowledge_pack_conflict", Error;
+    KnowledgeNotProvided = "knowledge_not_provided", Warning;
+
+    "The declaration of settings":
+    SettingsSchemaUnsupported = "settings_schema_unsupported", Error;
+    SettingsDefaultMissing = "settings_default_missing", Error;
+    SettingsDefaultInvalid = "settings_default_invalid", Error;
+    SettingsSecretField = "settings_secret_field", Error;
+    SettingsUischemaUnsupported = "settings_uischema_unsupported", Error;
+    SettingsUischemaUncovered = "settings_uischema_uncovered", Warning;
+    SettingsLabelMissing = "settings_label_missing", Error;
+
+    "Dictionaries and screens":
+    LocalesRequired = "locales_required", Error;
+    InvalidLocales = "invalid_locales", Error;
+    InvalidDefaultLocale = "invalid_default_locale", Error;
+    MissingDictionary = "missing_dictionary", Error;
+    InvalidDictionary = "invalid_dictionary", Error;
+    UndeclaredLocale = "undeclared_locale", Error;
+    InvalidMessage = "invalid_message", Error;
+    MissingMessage = "missing_message", Error;
+    UnusedMessage = "unused_message", Warning;
+    UnknownBlock = "unknown_block", Error;
+    UnknownFormat = "unknown_format", Error;
+    ComponentCodeNotSupported = "component_code_not_supported", Error;
+    InvalidSource = "invalid_source", Error;
+    UnknownSource = "unknown_source", Error;
+    UnknownView = "unknown_view", Error;
+    UnknownComponent = "unknown_component", Error;
+    NestedComponent = "nested_component", Error;
+    UnresolvedSchemaRef = "unresolved_schema_ref", Error;
+    UndeclaredPath = "undeclared_path", Error;
+    AggregateOutsideMetrics = "aggregate_outside_metrics", Error;
+    InvalidAggregate = "invalid_aggregate", Error;
+
     "Data and expressions":
     InvalidDataSchema = "invalid_data_schema", Error;
     UnresolvedDataRef = "unresolved_data_ref", Error;

@@ -39,6 +39,11 @@ macro_rules! kinds {
                 [$($folder),*][self as usize]
             }
 
+            /// Whether objects of this kind are published one by one, unlike screens and manifests.
+            pub fn is_in_catalog(self) -> bool {
+                self < Self::View
+            }
+
             pub fn key_shape(self) -> &'static Shape {
                 const SHAPES: &[Shape] = &[$($key),*];
                 &SHAPES[self as usize]

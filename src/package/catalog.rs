@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Object, Package};
-use crate::finding::{Code, Finding};
+use super::{Object, Package, Source};
+use crate::finding::{Code, Finding, Severity};
 use crate::model::skill::Skill;
 use crate::model::task_type::TaskType;
 use crate::model::{Kind, Spec};
@@ -12,19 +12,25 @@ use crate::shape::Name;
 use crate::yaml::Node;
 
 /// The task type that every organisation has.
-const SYSTEM_TASK_TYPE: &str = "task";
+pub const SYSTEM_TASK_TYPE: &str = "task";
 
 #[derive(Debug, Default)]
 pub struct Catalog {
     objects: BTreeMap<Kind, BTreeMap<Name, Arc<Object>>>,
     /// The kinds (`None` for all) of which an unreadable file or a missing package may define more.
     uncertain: Vec<Option<Kind>>,
+    /// It says which objects are retired.
+    installation: Option<Source>,
 }
 
 impl Catalog {
     /// Of two objects with one identity the first stays. `whole` is false when a required package is missing.
-    pub(super) fn new<'a>(packages: impl Iterator<Item = &'a Package>, whole: bool) -> Self {
-        let mut catalog = Self::default();
+    pub(super) fn new<'a>(
+        packages: impl Iterator<Item = &'a Package>,
+        whole: bool,
+        installation: Option<Source>,
+    ) -> Self {
+        let mut catalog = Self { installation, ..Self::default() };
         catalog.uncertain.extend((!whole).then_some(None));
         for package in packages {
             catalog.uncertain.extend(&package.unidentified);
@@ -52,18 +58,39 @@ impl Catalog {
     /// Whether there is certainly no such object.
     pub fn lacks(&self, kind: Kind, identity: &str) -> bool {
         let built_in = kind == Kind::TaskType && identity == SYSTEM_TASK_TYPE;
-        self.get(kind, identity).is_none()
-            && !built_in
-            && self.uncertain.iter().all(|other| other.is_some_and(|other| other != kind))
+        self.get(kind, identity).is_none() && !built_in && self.knows_all(kind)
+    }
+
+    /// Whether no unreadable file and no missing package may define one more object of the kind.
+    pub fn knows_all(&self, kind: Kind) -> bool {
+        self.uncertain.iter().all(|other| other.is_some_and(|other| other != kind))
     }
 
     /// A finding under `code` if the scalar `node` certainly names no object of the kind.
     pub fn unresolved(&self, kind: Kind, node: Node, code: Code) -> Option<Finding> {
         self.lacks(kind, node.text()).then(|| {
+            if let Some(finding) = self.retired(kind, node, code) {
+                return finding;
+            }
             let message =
                 format!("no {} `{}` is declared in this package or in those it requires", kind.name(), node.text());
             node.unknown(code, message, self.all(kind).map(|object| &*object.identity))
         })
+    }
+
+    /// A finding if the installation retires the object that `node` names.
+    fn retired(&self, kind: Kind, node: Node, code: Code) -> Option<Finding> {
+        let mut retired = self.installation.as_ref()?.spec().get("retire").get(kind.name()).items();
+        let entry = retired.find(|entry| entry.text() == node.text())?;
+        let message = format!("the installation retires the {} `{}`", kind.name(), node.text());
+        let finding = match kind {
+            Kind::Process => node.finding(Code::ProcessRetired, message),
+            Kind::Calendar if node.pointer() == "/spec/calendar" => node.finding(Code::CalendarRetired, message),
+            // The platform lets a retired calendar pass in a `due`.
+            Kind::Calendar => node.finding(Code::CalendarRetired, message).severity(Severity::Warning),
+            _ => node.finding(code, message),
+        };
+        Some(finding.related(entry.span(), "retired here"))
     }
 
     /// The spec of an object that was read to its end. Half a schema would only mislead.

@@ -1,4 +1,4 @@
-//! `data: {$ref: <file>}`: a process's data schema kept in a file of its own.
+//! `{$ref: <file>}`: the schema of a process's data, or of a component's parameter, kept in a file of its own.
 
 use std::path::Path;
 
@@ -13,16 +13,51 @@ impl Loader<'_> {
         let reference = data.get("$ref");
         let is_file = |target: &&str| data.entries().len() == 1 && !target.starts_with('#') && !target.contains("://");
         let Some(target) = reference.as_str().filter(is_file) else { return };
-        match self.referenced(reference, target, findings) {
+        match self.referenced(reference, target, self.folder_of(document), findings) {
+            Ok(schema) if !schema.root().is_map() => {
+                let message = format!("`{target}` must hold a mapping: the JSON Schema of the data");
+                findings.push(reference.finding(Code::UnresolvedDataRef, message));
+            }
             Ok(schema) => document.inline(data.id, reference.id, &schema),
             Err(finding) => findings.push(*finding),
         }
     }
 
-    /// Reads the mapping in the file `target`, which `reference` names relative to its own file.
-    fn referenced(&self, reference: Node, target: &str, findings: &mut Vec<Finding>) -> Result<Document, Box<Finding>> {
+    /// The parameters of a component whose `schema: {$ref: <file>#<pointer>}` leads to no mapping.
+    pub(super) fn unresolved_parameters(&self, document: &Document) -> Vec<Finding> {
+        let references = document.root().at("/spec/params").children().map(|parameter| parameter.at("/schema/$ref"));
+        let faults = references.filter_map(|reference| {
+            let text = reference.as_str().filter(|text| !text.starts_with('#'))?;
+            let (file, pointer) = text.split_once('#').unwrap_or((text, ""));
+            // The target may be an object of the package, whose faults are reported on its own account.
+            let read = |from| self.referenced(reference, file, from, &mut Vec::new());
+            // Which folder the platform starts from is not documented, so either will do.
+            match read(self.folder_of(document)).or_else(|finding| read(self.folder).map_err(|_| finding)) {
+                Ok(target) if target.root().at(pointer).is_map() => None,
+                Ok(_) => Some(reference.finding_at(
+                    reference.span_within(text.len() - pointer.len()..text.len()),
+                    Code::UnresolvedSchemaRef,
+                    format!("`{file}` has no mapping at `#{pointer}`"),
+                )),
+                Err(finding) => Some(Finding { code: Code::UnresolvedSchemaRef, ..*finding }),
+            }
+        });
+        faults.collect()
+    }
+
+    fn folder_of<'a>(&'a self, document: &'a Document) -> &'a Path {
+        document.file().path().parent().unwrap_or(self.folder)
+    }
+
+    /// Reads the file `target`, which the start of `reference` names relative to the folder `from`.
+    fn referenced(
+        &self,
+        reference: Node,
+        target: &str,
+        from: &Path,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Document, Box<Finding>> {
         let refuse = |why: &str| Box::new(reference.finding(Code::UnresolvedDataRef, format!("`{target}` {why}")));
-        let from = reference.document().file().path().parent().unwrap_or(self.folder);
         let Some(path) = self.snapshot.resolve(&from.join(target)) else {
             let known: Vec<_> = self.paths.iter().filter(|path| path.starts_with("schemas/")).collect();
             let up = "../".repeat(from.strip_prefix(self.folder).map_or(0, |inner| inner.iter().count()));
@@ -41,12 +76,6 @@ impl Loader<'_> {
         let file = self.snapshot.read(&path).map_err(|error| refuse(&format!("cannot be read: {error}")))?;
         let (schema, faults) = yaml::parse_by_name(&file);
         findings.extend(faults);
-        if !schema.is_complete() {
-            Err(refuse("does not parse"))
-        } else if !schema.root().is_map() {
-            Err(refuse("must hold a mapping: the JSON Schema of the data"))
-        } else {
-            Ok(schema)
-        }
+        if schema.is_complete() { Ok(schema) } else { Err(refuse("does not parse")) }
     }
 }

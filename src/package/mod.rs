@@ -3,6 +3,7 @@
 //! Loading never fails. It returns what it could build, with findings.
 
 mod catalog;
+mod codes;
 mod data_ref;
 mod load;
 mod normalise;
@@ -15,7 +16,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use catalog::Catalog;
+pub use catalog::{Catalog, SYSTEM_TASK_TYPE};
 pub use variables::Environment;
 pub use workspace::{Selection, Workspace};
 
@@ -72,6 +73,24 @@ pub struct Scenario {
     pub source: Source,
 }
 
+impl Package {
+    /// Its own objects of one kind.
+    pub fn own(&self, kind: Kind) -> impl Iterator<Item = &Object> + Clone {
+        self.objects.iter().map(|object| &**object).filter(move |object| object.kind == kind)
+    }
+
+    /// Whether no file that is too broken to identify may define one more object of the kind.
+    pub fn knows_all(&self, kind: Kind) -> bool {
+        self.unidentified.iter().all(|other| other.is_some_and(|other| other != kind))
+    }
+
+    /// The manifest's `spec`, unless a key of it may be lost to a syntax error or a misspelling.
+    pub fn sound_spec(&self) -> Option<Node<'_>> {
+        let source = &self.manifest_source;
+        source.sound(source.spec().id).filter(|spec| spec.is_map() && source.was_validated())
+    }
+}
+
 impl Source {
     pub fn root(&self) -> Node<'_> {
         self.document.root()
@@ -84,6 +103,16 @@ impl Source {
     /// Whether the whole file parsed and has its shape.
     pub fn is_sound(&self) -> bool {
         self.document.is_complete() && self.flaws.is_empty()
+    }
+
+    /// Whether the file parsed and was compared with its shape, so that [`Source::sound`] can be trusted.
+    pub fn was_validated(&self) -> bool {
+        self.document.is_complete() && !self.flaws.contains(&self.root().id)
+    }
+
+    /// The items of a list that have their shape.
+    pub fn sound_items<'a>(&'a self, list: Node<'a>) -> impl Iterator<Item = Node<'a>> + Clone {
+        list.items().filter_map(|item| self.sound(item.id))
     }
 
     /// The node, unless it is absent or already has a finding about its shape.

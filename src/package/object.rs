@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::load::Loader;
 use super::normalise::normalise;
-use super::{Object, Scenario, Source, variables};
+use super::{Object, Scenario, Source, codes, variables};
 use crate::finding::{Code, Finding, Safety};
 use crate::model::scenario::ScenarioFile;
 use crate::model::{API_VERSION, Kind, Spec};
@@ -45,6 +45,9 @@ impl Loader<'_> {
         }
         if kind == Kind::Process {
             self.inline_data(&mut document, findings);
+        }
+        if kind == Kind::Component && document.is_complete() {
+            findings.extend(self.unresolved_parameters(&document));
         }
         // The Python SDK judges the shape as written, and the platform again once variables have their values.
         let mut faults = shape_faults(kind, document.root());
@@ -169,6 +172,7 @@ fn shape_faults(kind: Kind, root: Node) -> Vec<Fault> {
     if spec.is_map() {
         faults.extend(validate(kind.spec_shape(), spec, code));
     }
+    faults.iter_mut().for_each(|fault| codes::specialise(kind, root, fault));
     faults
 }
 

@@ -93,8 +93,18 @@ impl Workspace {
         }
     }
 
+    /// Whether every package that was asked for or required was found.
+    pub fn is_whole(&self) -> bool {
+        self.reach.iter().all(|reach| reach.whole)
+            && self.findings.iter().all(|finding| finding.code != Code::PackageNotFound)
+    }
+
     pub fn catalog(&self, package: usize) -> Catalog {
-        Catalog::new(self.visible(package).map(|index| &*self.packages[index]), self.reach[package].whole)
+        Catalog::new(
+            self.visible(package).map(|index| &*self.packages[index]),
+            self.reach[package].whole,
+            self.installation.clone(),
+        )
     }
 }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::Checker;
 use super::scope::Scope;
+use super::settings::settings_fault;
 use crate::expr::{self, Expr, Fault, FaultKind, Kind, Type};
 use crate::finding::{Code, Finding, Safety};
 use crate::model::common::Cel;
@@ -100,7 +101,7 @@ impl<'a> Checker<'a> {
         }
         let text = self.with_stand_ins(node)?;
         let compiled = expr::compile(&text, &scope.env);
-        match (self.settings_fault(node, &text, &compiled, scope), compiled) {
+        match (settings_fault(self.context.package, node, &text, &compiled, scope), compiled) {
             (Some(finding), _) => self.findings.push(finding),
             (None, Err(fault)) => self.findings.push(fault_finding(node, fault, scope)),
             (None, Ok(expr)) => {

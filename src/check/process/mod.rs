@@ -24,7 +24,9 @@ use crate::program::{Expressions, Outline, Program};
 use crate::shape::{At, Name};
 use crate::yaml::{Node, NodeId};
 use expressions::Want;
-use scope::Scope;
+pub(super) use expressions::fault_finding;
+pub(super) use scope::{Scope, Typing};
+pub(super) use settings::settings_fault;
 
 struct Checker<'a> {
     context: &'a Context<'a>,

@@ -4,11 +4,13 @@ use serde_json::json;
 
 use super::Checker;
 use super::schemas::is_object_schema;
+use super::settings::settings_schema;
 use crate::check::events;
 use crate::expr::{self, Env, SchemaError, Type, variables};
 use crate::finding::Code;
 use crate::json::Json;
 use crate::model::process::{Signal, Trigger};
+use crate::package::Package;
 use crate::suggest::closest;
 use crate::yaml::Node;
 
@@ -56,6 +58,16 @@ impl<'a> Typing<'a> {
 }
 
 impl<'a> Scope<'a> {
+    pub fn new(env: Env) -> Self {
+        Self { env, origins: Vec::new(), broken: None, hides_settings: false }
+    }
+
+    /// Types `settings` by the package's declaration, if that is usable.
+    pub fn with_settings(self, package: &'a Package) -> Self {
+        let Some((schema, node)) = settings_schema(package) else { return self };
+        self.with("settings", &Typing { ty: variables::settings(schema), origin: Some(node) }, |ty| ty)
+    }
+
     /// Types the variable `name` as `wrap` of the typing.
     pub fn with(&self, name: &str, typing: &Typing<'a>, wrap: fn(Type) -> Type) -> Self {
         let env = self.env.with(name, wrap(typing.ty.clone().unwrap_or_else(|_| Type::object())));
@@ -78,7 +90,7 @@ impl<'a> Checker<'a> {
     /// What every expression of the process sees.
     pub(super) fn base_scope(&self) -> Scope<'a> {
         let env = Env::process().with_calendar(self.node(self.spec.node).get("calendar").present().map(Node::text));
-        let mut scope = Scope { env, origins: Vec::new(), broken: None, hides_settings: false };
+        let mut scope = Scope::new(env);
         if self.spec.stages.iter().all(|stage| self.source.sound(stage.id.node).is_some()) {
             let ids: Vec<_> = self.spec.stages.iter().map(|stage| stage.id.as_str()).collect();
             scope = scope.with("stage", &Typing::of_type(variables::stage(&ids)), |ty| ty);
@@ -86,10 +98,7 @@ impl<'a> Checker<'a> {
         if let Some(data) = &self.data {
             scope = scope.with("data", &Typing::of_schema(data.schema, data.node), |ty| ty);
         }
-        if let Some((schema, node)) = self.settings_schema() {
-            scope = scope.with("settings", &Typing { ty: variables::settings(schema), origin: Some(node) }, |ty| ty);
-        }
-        scope
+        scope.with_settings(self.context.package)
     }
 
     /// Checks a trigger, and gives the scope in which `event` is the event that it selects.

@@ -6,6 +6,7 @@ use super::scope::Scope;
 use crate::expr::{self, Expr, Fault, FaultKind, Read, Segment, Type};
 use crate::finding::{Code, Finding};
 use crate::json::Json;
+use crate::package::Package;
 use crate::yaml::Node;
 
 pub fn reads(expr: &Expr) -> impl Iterator<Item = &Read> {
@@ -25,53 +26,50 @@ fn is_declared(schema: &Json, read: &Read) -> bool {
     end.is_some()
 }
 
-impl<'a> Checker<'a> {
-    /// The schema of the settings, if there is one and it has no fault.
-    pub(super) fn settings_schema(&self) -> Option<(&'a Json, Node<'a>)> {
-        let package = self.context.package;
-        let schema = &package.manifest.settings.as_ref()?.schema;
-        let source = &package.manifest_source;
-        let node = source
-            .sound(schema.node)
-            .filter(|_| source.document.is_complete() && source.is_sound_below(schema.node))?;
-        Some((schema.json(), node))
-    }
+/// The schema of the settings, if there is one and it has no fault.
+pub fn settings_schema(package: &Package) -> Option<(&Json, Node<'_>)> {
+    let schema = &package.manifest.settings.as_ref()?.schema;
+    let source = &package.manifest_source;
+    let node =
+        source.sound(schema.node).filter(|_| source.document.is_complete() && source.is_sound_below(schema.node))?;
+    Some((schema.json(), node))
+}
 
-    /// The finding that replaces the ordinary outcome of compiling an expression, when its settings are to blame.
-    pub(super) fn settings_fault(
-        &self,
-        node: Node,
-        text: &str,
-        compiled: &Result<Expr, Fault>,
-        scope: &Scope,
-    ) -> Option<Finding> {
-        if scope.hides_settings || !text.contains("settings") {
-            return None;
-        }
-        let unknown = |expr: &Expr, read: &Read, message| {
-            node.finding_at(node.span_within(expr.range_of_read(read)), Code::SettingsRefUnknown, message)
-        };
-        let package = self.context.package;
-        if package.manifest.settings.is_none() && package.manifest_source.is_sound() {
-            let expr = compiled.as_ref().ok()?;
-            let finding = unknown(expr, reads(expr).next()?, "this package declares no settings".to_owned());
-            return Some(finding.hint("declare them under `spec.settings` in `package.yaml`"));
-        }
-        let (schema, _) = self.settings_schema()?;
-        match compiled {
-            Ok(expr) => {
-                let read = reads(expr).find(|read| !is_declared(schema, read))?;
-                Some(unknown(expr, read, format!("the package's settings have no `{}`", read.path)))
-            }
-            Err(fault) if fault.kind == FaultKind::Type => {
-                let all_declared = reads(&with_open_settings(text, scope)?).all(|read| is_declared(schema, read));
-                let code = if all_declared { Code::SettingsRefType } else { Code::SettingsRefUnknown };
-                Some(Finding { code, ..fault_finding(node, fault.clone(), scope) })
-            }
-            Err(_) => None,
-        }
+/// The finding that replaces the ordinary outcome of compiling an expression, when its settings are to blame.
+pub fn settings_fault(
+    package: &Package,
+    node: Node,
+    text: &str,
+    compiled: &Result<Expr, Fault>,
+    scope: &Scope,
+) -> Option<Finding> {
+    if scope.hides_settings || !text.contains("settings") {
+        return None;
     }
+    let unknown = |expr: &Expr, read: &Read, message| {
+        node.finding_at(node.span_within(expr.range_of_read(read)), Code::SettingsRefUnknown, message)
+    };
+    if package.manifest.settings.is_none() && package.manifest_source.is_sound() {
+        let expr = compiled.as_ref().ok()?;
+        let finding = unknown(expr, reads(expr).next()?, "this package declares no settings".to_owned());
+        return Some(finding.hint("declare them under `spec.settings` in `package.yaml`"));
+    }
+    let (schema, _) = settings_schema(package)?;
+    match compiled {
+        Ok(expr) => {
+            let read = reads(expr).find(|read| !is_declared(schema, read))?;
+            Some(unknown(expr, read, format!("the package's settings have no `{}`", read.path)))
+        }
+        Err(fault) if fault.kind == FaultKind::Type => {
+            let all_declared = reads(&with_open_settings(text, scope)?).all(|read| is_declared(schema, read));
+            let code = if all_declared { Code::SettingsRefType } else { Code::SettingsRefUnknown };
+            Some(Finding { code, ..fault_finding(node, fault.clone(), scope) })
+        }
+        Err(_) => None,
+    }
+}
 
+impl Checker<'_> {
     /// The code for a result that does not fit: `ordinary`, unless it is the type of a setting that does not.
     pub(super) fn misfit_code(&self, expr: &Expr, scope: &Scope, fits: impl Fn(&Type) -> bool, ordinary: Code) -> Code {
         let blamed = !scope.hides_settings
