@@ -1,6 +1,12 @@
 //! All integration tests, in one binary because linking is slow.
 
+mod bad_input;
+mod cli;
 mod codes;
 mod declarations;
+mod examples;
+mod fixes;
+mod formats;
 mod generated;
 mod support;
+mod watch;
