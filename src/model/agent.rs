@@ -38,7 +38,13 @@ record! {
                     );
                     others: Some(&Shape::Any)
                 })],
-                &object! { optional "workingCopy": ONE_REPOSITORY; others: Some(&Shape::Any) },
+                &object! {
+                    optional "workingCopy": Shape::Switch(
+                        &[(Condition::Has("repositories"), Shape::Never("can list `repositories` only for the executor `claude-code`"))],
+                        &ONE_REPOSITORY,
+                    );
+                    others: Some(&Shape::Any)
+                },
             ),
         ],
     }
@@ -201,7 +207,7 @@ const SKILLS: Shape = object! {
     /// How many calls run at once.
     optional "concurrency": integer(1, 32),
     /// The skills that it may call.
-    optional "invoke": set(&pattern!(r"^[^@\s/]{1,200}@[^@\s/]{1,50}$", "a skill with its version, such as `mail.send@1`"), 0, MANY),
+    optional "invoke": set(&pattern!(r"^[^@\s/]{1,200}@[^@\s/]{1,50}$", "a skill with its version, such as `mail.send@1`").sized(0, 251), 0, MANY),
 };
 
 const PLACEMENT: Shape = object! {
@@ -222,8 +228,11 @@ const PLACEMENT: Shape = object! {
     optional "drainSeconds": integer(0, 14_400),
 };
 
+// Unlike the platform's other patterns, those of a working copy refuse a final line break.
+const REPOSITORY_KEY: Shape =
+    pattern!("^[a-z0-9][a-z0-9-]*$" unless r"\n", "a key of lower-case letters, digits and `-`").sized(0, 63);
 const DIRECTORY: Shape =
-    pattern!("^[a-z0-9][a-z0-9._-]{0,99}(/[a-z0-9][a-z0-9._-]{0,99})*$", "a relative path of lower-case names")
+    pattern!("^[a-z0-9][a-z0-9._-]{0,99}(/[a-z0-9][a-z0-9._-]{0,99})*$" unless r"\n", "a relative path of lower-case names")
         .sized(0, 200);
 
 const ONE_REPOSITORY: Shape = object! {
@@ -254,24 +263,24 @@ const ONE_REPOSITORY: Shape = object! {
 
 const REPOSITORIES: Shape = object! {
     /// The field of a task that names its repository.
-    required "repositoryField": pattern!("^[A-Za-z][A-Za-z0-9_]*$", "a field name that starts with a letter").sized(0, 63),
+    required "repositoryField": pattern!("^[A-Za-z][A-Za-z0-9_]*$" unless r"\n", "a field name that starts with a letter").sized(0, 63),
     /// The key of the repository that holds the others.
-    optional "superproject": SHORT_SLUG,
+    optional "superproject": REPOSITORY_KEY,
     /// Pushes the result. True by default.
     optional "publish": Shape::Bool,
     /// Runs the repository's checks first.
     optional "checks": Shape::Bool,
     /// The repositories, by key.
-    required "repositories": map(&SHORT_SLUG, &object! {
+    required "repositories": map(&REPOSITORY_KEY, &object! {
         /// Its URL, or an installation variable.
         required "url": pattern!(
-            r"^(\$\{[A-Z][A-Z0-9_]*\}|https://[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?(\.[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?)*(:(6553[0-5]|655[0-2][0-9]|65[0-4][0-9]{2}|6[0-4][0-9]{3}|[1-5][0-9]{4}|[1-9][0-9]{0,3}))?(/[A-Za-z0-9_~][A-Za-z0-9._~-]*)+/?)$",
+            r"^(\$\{[A-Z][A-Z0-9_]*\}|https://[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?(\.[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?)*(:(6553[0-5]|655[0-2][0-9]|65[0-4][0-9]{2}|6[0-4][0-9]{3}|[1-5][0-9]{4}|[1-9][0-9]{0,3}))?(/[A-Za-z0-9_~][A-Za-z0-9._~-]*)+/?)$" unless r"\n",
             "an `https://` URL with a path and no credentials, or an installation variable"
         ).sized(0, 500),
         /// The branch that work starts from.
         optional "baseRef": pattern!(
             "^[^\\x00-\\x20\\x7f~^:?*\\[\\\\\u{200b}-\u{200f}\u{2028}\u{2029}\u{2060}\u{feff}]+$"
-                unless r"^[-/.]|^@$|\.\.|@\{|//|/\.|[/.]$|\.lock(/|$)",
+                unless r"^[-/.]|^@$|\.\.|@\{|//|/\.|[/.]$|\.lock(/|$)|\n",
             "a valid git branch name"
         ).sized(0, 200),
         /// The folder to check it out in; by default its key.
@@ -280,7 +289,7 @@ const REPOSITORIES: Shape = object! {
         optional "publish": Shape::Bool,
         /// Other names by which a task may refer to it.
         optional "aliases": set(&pattern!(
-            "^[A-Za-z0-9À-ÖØ-öø-ɏЀ-ӿ][A-Za-z0-9À-ÖØ-öø-ɏЀ-ӿ._-]*$",
+            "^[A-Za-z0-9À-ÖØ-öø-ɏЀ-ӿ][A-Za-z0-9À-ÖØ-öø-ɏЀ-ӿ._-]*$" unless r"\n",
             "a name of Latin or Cyrillic letters, digits, `.`, `_` and `-`"
         ).sized(0, 63), 1, 20),
     }).sized(1, 50);

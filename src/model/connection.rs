@@ -15,7 +15,11 @@ pub const CONNECTION_TYPE: Shape = object! {
     /// The OAuth 2 endpoints.
     optional "oauth2": object! {
         /// Where a person grants access.
-        required "authorizeUrl": HTTPS,
+        required "authorizeUrl": pattern!(
+            r"^https://([\w.~!$&'()*+,;=:%-]*@)?([\w.~!$&'()*+,;=%-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]*)?([/?#][\w.~!$&'()*+,;=:@/?#%-]*)?$"
+                unless r"\n",
+            "an `https://` URL in which spaces and letters outside ASCII are percent-encoded"
+        ),
         /// Where tokens are issued. It may hold `{account}`.
         required "tokenUrlTemplate": HTTPS,
         /// The callback parameter that names the account.

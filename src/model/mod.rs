@@ -55,7 +55,8 @@ macro_rules! kinds {
             }
         }
 
-        const OBJECT_FILE: Shape = object! {
+        /// A whole file of any kind. The loader judges the envelope itself, with codes of its own.
+        pub const OBJECT_FILE: Shape = object! {
             /// The version of the format.
             required "apiVersion": Shape::Words(&[API_VERSION]),
             /// What the file describes. Folder and file names are only convention.

@@ -78,12 +78,12 @@ pub const COMPONENT: Shape = object! {
     /// Its description, as a dictionary key.
     optional "description": MESSAGE_KEY,
     /// What a view passes to it, read as `param.<name>`.
-    optional "params": map(&NAME, &Shape::Switch(&[(Condition::Has("schema"), object! {
+    optional "params": map(&NAME, &Shape::Either(&[PARAMETER, object! {
         /// The JSON Schema of the value, or `{$ref: file#pointer}`.
         required "schema": OBJECT.sized(1, MANY),
         /// A view must pass it.
         optional "required": Shape::Bool,
-    })], &PARAMETER)).sized(0, 20),
+    }])).sized(0, 20),
     /// Its blocks, from top to bottom.
     required "layout": LAYOUT;
     name: "Component", doc: "Blocks that several views of one package share."

@@ -30,24 +30,28 @@ record! {
 
 /// One level of nesting: a field whose own fields or items are of the next.
 macro_rules! level {
-    ($name:literal, $types:expr, $inner:expr) => {
+    ($name:literal, $types:expr $(, items: $items:expr $(, properties: $fields:expr)?)?) => {
         object! {
             /// The type of the field.
             required "type": $types,
-            /// The fields of an object.
-            optional "properties": map(&SETTING_NAME, &$inner).sized(1, 100),
-            /// The items of an array.
-            optional "items": $inner;
+            $(
+                /// The items of an array.
+                optional "items": $items,
+                $(
+                    /// The fields of an object.
+                    optional "properties": map(&SETTING_NAME, &$fields).sized(1, 100),
+                )?
+            )?;
             name: $name, others: Some(&Shape::Any), also: &[KEYWORDS]
         }
     };
 }
 
-const LEVEL_1: Shape = level!("Setting", ANY_TYPE, LEVEL_2);
-const LEVEL_2: Shape = level!("NestedSetting", ANY_TYPE, LEVEL_3);
+const LEVEL_1: Shape = level!("Setting", ANY_TYPE, items: LEVEL_2, properties: LEVEL_2);
+const LEVEL_2: Shape = level!("NestedSetting", ANY_TYPE, items: LEVEL_3, properties: LEVEL_3);
 const LEVEL_3: Shape =
-    level!("InnermostSetting", Shape::Words(&["string", "integer", "number", "boolean", "array"]), LEVEL_4);
-const LEVEL_4: Shape = level!("InnermostItem", Shape::Words(&["string", "integer", "number", "boolean"]), OBJECT);
+    level!("InnermostSetting", Shape::Words(&["string", "integer", "number", "boolean", "array"]), items: LEVEL_4);
+const LEVEL_4: Shape = level!("InnermostItem", Shape::Words(&["string", "integer", "number", "boolean"]));
 
 /// The keywords of one type, beside those that all types have.
 macro_rules! keywords {

@@ -33,6 +33,7 @@ impl Shape {
                     _ => format!("a mapping with {}", listing(required)),
                 }
             }
+            Self::Either([one @ Self::Words([_]), other]) => format!("{} or {}", one.describe(), other.describe()),
             Self::Either(alternatives) => alternatives.iter().map(Self::describe).collect::<Vec<_>>().join("; or "),
             Self::Switch(_, otherwise) => otherwise.describe(),
         }

@@ -208,8 +208,9 @@ impl Pattern {
         let compile = |regex| Regex::new(regex).expect("a test compiles every pattern of every shape");
         let (regex, unless) = self.compiled.get_or_init(|| (compile(self.regex), self.unless.map(compile)));
         // The platform's patterns run in Python, where `$` also matches before a final line break.
-        let fits = |text| regex.is_match(text) && !unless.as_ref().is_some_and(|unless| unless.is_match(text));
-        fits(text) || text.strip_suffix('\n').is_some_and(fits)
+        let finds =
+            |regex: &Regex| regex.is_match(text) || text.strip_suffix('\n').is_some_and(|text| regex.is_match(text));
+        finds(regex) && !unless.as_ref().is_some_and(finds)
     }
 }
 
@@ -227,6 +228,15 @@ impl Record {
 }
 
 impl Condition {
+    /// The keys that lead to the value that it looks at.
+    pub fn path(&self) -> &[&'static str] {
+        match self {
+            Self::Has(key) | Self::Lists(key, _) => std::slice::from_ref(key),
+            Self::Is(path, _) | Self::Mentions(path, _) => path,
+            Self::Not(condition) => condition.path(),
+        }
+    }
+
     pub fn holds(&self, node: Node) -> bool {
         let at = |path: &[&str]| path.iter().fold(node, |node, key| node.get(key)).as_str();
         match *self {

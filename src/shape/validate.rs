@@ -1,9 +1,10 @@
 //! Compares a tree with a shape. Each slip gives one finding, at the slip.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 use super::describe::{self, subject};
-use super::{Form, Record, Shape, Text};
+use super::{Condition, Field, Form, Record, Shape, Text};
 use crate::finding::{Code, Finding, Safety};
 use crate::json;
 use crate::suggest::{closest, count, listing};
@@ -18,7 +19,7 @@ pub struct Fault {
 
 /// Every way in which `node` departs from `shape`, each reported under `code`.
 pub fn validate(shape: &Shape, node: Node, code: Code) -> Vec<Fault> {
-    let mut validator = Validator { code, faults: Vec::new() };
+    let mut validator = Validator { code, faults: Vec::new(), refused: HashSet::new(), missing: HashSet::new() };
     validator.check(shape, node);
     validator.faults
 }
@@ -26,6 +27,10 @@ pub fn validate(shape: &Shape, node: Node, code: Code) -> Vec<Fault> {
 struct Validator {
     code: Code,
     faults: Vec<Fault>,
+    /// The values that were refused outright. Shapes overlap, and a second one has nothing to add.
+    refused: HashSet<NodeId>,
+    /// The keys of each mapping that were reported as absent or misspelt.
+    missing: HashSet<(NodeId, &'static str)>,
 }
 
 impl Validator {
@@ -41,6 +46,9 @@ impl Validator {
     }
 
     fn check(&mut self, shape: &Shape, node: Node) {
+        if self.refused.contains(&node.id) {
+            return;
+        }
         if !takes_type(shape, node) {
             return self.mismatch(shape, node);
         }
@@ -72,6 +80,8 @@ impl Validator {
             }
             Shape::Record(record) => self.record(record(), node),
             Shape::Either(alternatives) => self.either(shape, alternatives, node),
+            // The wrong case would only add faults that go away with the slip.
+            Shape::Switch(cases, _) if cases.iter().any(|(condition, _)| self.rests_on_slip(condition, node)) => {}
             Shape::Switch(cases, otherwise) => self.check(
                 cases.iter().find(|(condition, _)| condition.holds(node)).map_or(otherwise, |case| &case.1),
                 node,
@@ -79,7 +89,16 @@ impl Validator {
         }
     }
 
+    fn rests_on_slip(&self, condition: &Condition, node: Node) -> bool {
+        let follow = |node, &key| {
+            let value = Node::get(node, key);
+            (!self.missing.contains(&(node.id, key)) && !self.refused.contains(&value.id)).then_some(value)
+        };
+        !self.faults.is_empty() && condition.path().iter().try_fold(node, follow).is_none()
+    }
+
     fn mismatch(&mut self, shape: &Shape, node: Node) {
+        self.refused.insert(node.id);
         let message = format!("{} must be {}, but is {}", subject(node), shape.describe(), describe::value(node));
         let message = message.replace("but is no value", "but has no value");
         let mut finding = node.finding(self.code, message);
@@ -102,6 +121,10 @@ impl Validator {
     }
 
     fn size(&mut self, node: Node, size: usize, min: usize, max: usize, unit: &str) {
+        // The members of a collection of the wrong size are still worth checking.
+        if node.scalar().is_some() && !(min..=max).contains(&size) {
+            self.refused.insert(node.id);
+        }
         if size == 0 && min == 1 {
             self.refuse(node, format!("{} must not be empty", subject(node)));
         } else if size < min {
@@ -124,33 +147,40 @@ impl Validator {
     }
 
     fn record(&mut self, record: &Record, node: Node) {
-        // A key that an unknown one seems to misspell is not reported again as missing.
-        let mut misspelt = Vec::new();
         for (key, value) in node.entries() {
             match record.field(key.text()).map(|field| &field.shape).or(record.others) {
                 Some(shape) => self.check(shape, value),
                 None if record.annotations.contains(&key.text()) => self.check(&super::TEXT, value),
-                None => misspelt.extend(self.unknown_key(record, node, key)),
+                None => self.unknown_key(record, node, key),
             }
         }
         for field in record.fields.iter().filter(|field| field.required && !node.has(field.key)) {
-            if !misspelt.contains(&field.key) {
-                let finding = node.finding(self.code, format!("{} lacks `{}`", subject(node), field.key));
-                let doc = field.doc.trim();
-                self.report(
-                    node,
-                    if doc.is_empty() { finding } else { finding.hint(format!("`{}`: {doc}", field.key)) },
-                );
+            if self.missing.insert((node.id, field.key)) {
+                self.lacks(record, node, field);
             }
         }
         if !record.one_of.is_empty() {
-            self.exactly_one(record, node, &misspelt);
+            self.exactly_one(record, node);
         }
         record.also.iter().for_each(|shape| self.check(shape, node));
     }
 
-    /// Reports a key that `record` does not have, and returns the one that was probably meant.
-    fn unknown_key(&mut self, record: &Record, node: Node, key: Node) -> Option<&'static str> {
+    fn lacks(&mut self, record: &Record, node: Node, field: &Field) {
+        let finding = |span| node.finding_at(span, self.code, format!("{} lacks `{}`", subject(node), field.key));
+        // A mapping that takes any key has not refused the misspelt one.
+        let mut unlisted = node.entries().map(|(key, _)| key).filter(|key| record.field(key.text()).is_none());
+        let finding = match unlisted.find(|key| record.others.is_some() && closest(key.text(), [field.key]).is_some()) {
+            Some(key) => {
+                finding(key.focus()).suggest(key.text(), [field.key], |meant| key.replace(0..key.text().len(), meant))
+            }
+            None if field.doc.is_empty() => finding(node.focus()),
+            None => finding(node.focus()).hint(format!("`{}`: {}", field.key, field.doc.trim())),
+        };
+        self.report(node, finding);
+    }
+
+    /// Reports a key that `record` does not have. The one that it seems to misspell is not reported again as absent.
+    fn unknown_key(&mut self, record: &Record, node: Node, key: Node) {
         let name = key.text();
         let unused = record.all_fields().map(|field| field.key).filter(|key| !node.has(key));
         let meant = closest(name, unused.clone());
@@ -164,14 +194,14 @@ impl Validator {
             None => finding.suggest(name, unused, |meant| key.replace(0..name.len(), meant)),
         };
         self.report(node, finding);
-        meant
+        self.missing.extend(meant.map(|meant| (node.id, meant)));
     }
 
-    fn exactly_one(&mut self, record: &Record, node: Node, misspelt: &[&str]) {
+    fn exactly_one(&mut self, record: &Record, node: Node) {
         let names = || record.one_of.iter().map(|field| field.key);
         let mut present = node.entries().map(|(key, _)| key).filter(|key| names().any(|name| name == key.text()));
         let Some(first) = present.next() else {
-            if !names().any(|name| misspelt.contains(&name)) {
+            if !names().any(|name| self.missing.contains(&(node.id, name))) {
                 let all: Vec<_> = names().map(|name| format!("`{name}`")).collect();
                 self.refuse(node, format!("{} needs one of {}", subject(node), all.join(", ")));
             }
@@ -186,8 +216,12 @@ impl Validator {
     }
 
     fn either(&mut self, whole: &Shape, alternatives: &[Shape], node: Node) {
-        let candidates = || alternatives.iter().filter(|shape| takes_type(shape, node));
-        if candidates().count() > 1 && candidates().any(|shape| validate(shape, node, self.code).is_empty()) {
+        let candidates: Vec<_> = alternatives.iter().filter(|shape| takes_type(shape, node)).collect();
+        if let [only] = candidates[..] {
+            return self.check(only, node);
+        }
+        let slips = |shape| validate(shape, node, self.code).len();
+        if candidates.iter().any(|shape| slips(shape) == 0) {
             return;
         }
         let likeness = |shape: &&Shape| -> usize {
@@ -196,8 +230,8 @@ impl Validator {
             let score = |name| if has_field(shape, name) { 2 } else { usize::from(closest(name, keys()).is_some()) };
             node.entries().map(|(key, _)| score(key.text())).sum()
         };
-        match candidates().rev().max_by_key(likeness) {
-            Some(shape) if candidates().count() == 1 || likeness(&shape) > 0 => self.check(shape, node),
+        match candidates.into_iter().min_by_key(|shape| (Reverse(likeness(shape)), slips(shape))) {
+            Some(shape) if likeness(&shape) > 0 => self.check(shape, node),
             _ => self.mismatch(whole, node),
         }
     }
