@@ -8,5 +8,6 @@ mod examples;
 mod fixes;
 mod formats;
 mod generated;
+mod shapes;
 mod support;
 mod watch;
