@@ -133,6 +133,14 @@ impl Refusal {
     pub(super) fn at(self, node: NodeId) -> Self {
         Self { origin: Some(Arc::new(Origin { node, eval: None })), ..self }
     }
+
+    /// Names the element that was at work, unless the refusal knows its place already.
+    pub(super) fn within(self, element: &str, node: NodeId) -> Self {
+        match self.origin {
+            Some(_) => self,
+            None => Self { message: format!("in `{element}`, {}", self.message), ..self }.at(node),
+        }
+    }
 }
 
 impl fmt::Display for Refusal {

@@ -10,6 +10,8 @@ mod routing;
 mod run;
 mod state;
 mod step_events;
+#[cfg(test)]
+mod tests;
 
 pub use error::{Failure, Origin, ProcessError, Refusal, RefusalKind};
 pub use journal::*;

@@ -1,6 +1,6 @@
 //! Enums whose variants the journal spells in snake case.
 
-/// Declares an enum that serialises in the journal's style, and whose `name` is its variant's, after an optional prefix.
+/// Declares an enum that serialises in the journal's style, and whose `name` is its variant's, after any prefix.
 macro_rules! named {
     ($(#[$meta:meta])* pub enum $name:ident { $($variants:tt)* }) => {
         named! { $(#[$meta])* pub enum $name after "" { $($variants)* } }

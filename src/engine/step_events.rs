@@ -156,8 +156,9 @@ impl<'a> StepEvent<'a> {
         let Activity { id, element, .. } = self.activity;
         let Record { input, decisions, .. } = self.record;
         let is_own = |timer: &Id| self.before.and_then(|state| state.timer(timer)?.activity.as_ref()) == Some(id);
-        let timed_out = decisions.iter().any(|decision| {
-            matches!(&decision.kind, Decided::TimerFired { timer_id, timer_kind: TimerKind::Timeout, .. } if is_own(timer_id))
+        let timed_out = decisions.iter().any(|decision| match &decision.kind {
+            Decided::TimerFired { timer_id, timer_kind: TimerKind::Timeout, .. } => is_own(timer_id),
+            _ => false,
         });
         let withdrawn = input.body.activity() == Some(id)
             && match &input.body {

@@ -140,26 +140,53 @@ named! {
     }
 }
 
-named! {
-    /// Why an input, or a `suspend` or `resume` step, had no effect. `input` and `command` hold the name of its kind.
-    #[serde(tag = "reason")]
-    pub enum Ignored {
-        InstanceClosed { input: &'static str },
-        #[serde(rename = "instance_closed")]
-        CommandTooLate { command: &'static str },
-        NoMatch { trigger: Stimulus },
-        Stale { input: &'static str, activity: Option<Id> },
-        #[serde(rename = "stale")]
-        StaleTimer { input: &'static str, timer_id: Option<Id> },
-        NotRunning { command: &'static str },
-        NotSuspended { command: &'static str },
-        Closing { command: &'static str },
-        StageNotActive { stage: Name },
-        NoDeadlines { input: &'static str },
-        SlaWarning { timer_id: Id },
-        SlaBreached { timer_id: Id },
-        SlaFailed { timer_id: Id },
-    }
+/// Why an input, or a `suspend` or `resume` step, had no effect. `input` and `command` hold the name of its kind.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "reason", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum Ignored {
+    InstanceClosed {
+        input: &'static str,
+    },
+    #[serde(rename = "instance_closed")]
+    CommandTooLate {
+        command: &'static str,
+    },
+    NoMatch {
+        trigger: Stimulus,
+    },
+    Stale {
+        input: &'static str,
+        activity: Option<Id>,
+    },
+    #[serde(rename = "stale")]
+    StaleTimer {
+        input: &'static str,
+        timer_id: Option<Id>,
+    },
+    NotRunning {
+        command: &'static str,
+    },
+    NotSuspended {
+        command: &'static str,
+    },
+    Closing {
+        command: &'static str,
+    },
+    StageNotActive {
+        stage: Name,
+    },
+    NoDeadlines {
+        input: &'static str,
+    },
+    SlaWarning {
+        timer_id: Id,
+    },
+    SlaBreached {
+        timer_id: Id,
+    },
+    SlaFailed {
+        timer_id: Id,
+    },
 }
 
 tokens! {

@@ -74,6 +74,7 @@ impl Start {
 #[serde(rename_all = "camelCase")]
 pub struct TaskAnswer {
     pub activity_id: Option<Id>,
+    #[serde(default, deserialize_with = "or_default")]
     pub status: TaskStatus,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task: Option<Arc<Json>>,
@@ -94,6 +95,7 @@ pub struct VoteAnswer {
 #[serde(rename_all = "camelCase")]
 pub struct SkillAnswer {
     pub activity_id: Option<Id>,
+    #[serde(default, deserialize_with = "or_default")]
     pub status: SkillStatus,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<Arc<Json>>,
@@ -122,6 +124,7 @@ pub struct ChildAnswer {
 #[serde(rename_all = "camelCase")]
 pub struct RecallAnswer {
     pub activity_id: Option<Id>,
+    #[serde(default, deserialize_with = "or_default")]
     pub status: RecallStatus,
     /// `{nodes, edges, truncated}`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -168,10 +171,14 @@ named! {
     }
 }
 
+// The platform looks only for the good status of an answer, and takes anything else for the bad one.
 tokens! {
-    pub enum TaskStatus { Completed, #[serde(other)] Cancelled }
-    pub enum SkillStatus { Succeeded, #[serde(other)] Failed }
-    pub enum RecallStatus { Completed, #[serde(other)] TimedOut }
+    #[derive(Default)]
+    pub enum TaskStatus { Completed, #[default] #[serde(other)] Cancelled }
+    #[derive(Default)]
+    pub enum SkillStatus { Succeeded, #[default] #[serde(other)] Failed }
+    #[derive(Default)]
+    pub enum RecallStatus { Completed, #[default] #[serde(other)] TimedOut }
     pub enum VoteOutcome { Approved, Rejected, Cancelled }
 }
 

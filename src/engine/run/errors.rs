@@ -10,9 +10,10 @@ use crate::program::Part;
 impl Run<'_> {
     /// Raises the error of some work of a step in that step's thread. What the work has recorded stays.
     pub(super) fn raise_if_failed(&mut self, place: Place, flow: Flow) -> Taken {
-        match caught(flow)? {
+        let id = &self.step_at(place).id;
+        match caught(flow).map_err(|refusal| refusal.within(id, id.node))? {
             Ok(()) => Ok(()),
-            Err(error) => self.raise(place.thread, Failure::of(&self.step_at(place).id, error)),
+            Err(error) => self.raise(place.thread, Failure::of(id, error)),
         }
     }
 
@@ -26,10 +27,10 @@ impl Run<'_> {
         }
         while let Some(frame) = self.thread_mut(id).and_then(|thread| thread.stack.pop()) {
             match frame {
-                Frame::Try { step, attempt, phase: TryPhase::Do } => {
-                    if self.handle_error(Place { thread: id, step }, attempt, &failure.error)? {
-                        return Ok(());
-                    }
+                Frame::Try { step, attempt, phase: TryPhase::Do }
+                    if self.handle_error(Place { thread: id, step }, attempt, &failure.error)? =>
+                {
+                    return Ok(());
                 }
                 // The mark stays even if an outer `try` then catches the error.
                 Frame::Compensation { .. } => {
@@ -85,8 +86,9 @@ impl Run<'_> {
         self.decide(element, Decided::RetryScheduled { attempt, delay: delay.clone(), error: error.clone() });
         if seconds > 0 {
             let (_, holder) = self.open_activity(place, Awaited::Retry, Chain::new());
-            caught(self.set_timer(&holder, Purpose::Retry, Recipe::Plain(Rule::Duration(delay))))?
-                .map_err(|error| Refusal::uncomputable(format_args!("the pause before retrying `{element}`"), error))?;
+            let set = caught(self.set_timer(&holder, Purpose::Retry, Recipe::Plain(Rule::Duration(delay))));
+            set.and_then(|set| set.map_err(|error| Refusal::uncomputable("the pause before a retry", error)))
+                .map_err(|refusal| refusal.within(element, retry.node))?;
         }
         Ok(())
     }

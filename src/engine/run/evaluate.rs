@@ -82,7 +82,8 @@ impl Run<'_> {
 
     fn instance_variable(&self) -> Json {
         let Identity { instance_id, key, version, .. } = &*self.state.identity;
-        json!({"id": instance_id, "key": key, "version": version, "startedAt": self.state.started_at, "clock": self.now})
+        let (started_at, clock) = (self.state.started_at, self.now);
+        json!({"id": instance_id, "key": key, "version": version, "startedAt": started_at, "clock": clock})
     }
 
     pub(super) fn holds(&self, guard: &Cel, thread: Option<ThreadId>) -> Computed<bool> {

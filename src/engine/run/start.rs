@@ -75,5 +75,6 @@ impl Run<'_> {
             return Err(Refusal::uncomputable(format_args!("the moment of the timer `{timer}`"), error));
         }
         self.set_declared_deadline(&Holder::process(&self.state), spec.due.as_ref())
+            .map_err(|refusal| refusal.within("spec.due", self.program.document.node(spec.node).get("due").id))
     }
 }

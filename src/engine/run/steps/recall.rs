@@ -36,6 +36,11 @@ impl Run<'_> {
 
     fn attribute_test(&self, filter: &Filter, thread: ThreadId) -> Computed<AttributeTest> {
         let value = filter.value.as_ref().map(|operand| match operand {
+            Operand::Literal(Json::Number(number))
+                if let Some(double) = number.as_f64().filter(|_| number.is_f64()) =>
+            {
+                Ok(json::number(double))
+            }
             Operand::Literal(value) => Ok(value.clone()),
             Operand::Computed(cel) => self.value(cel, Some(thread)),
             Operand::List(items) => items.iter().map(|cel| self.value(cel, Some(thread))).collect(),

@@ -51,7 +51,8 @@ impl Run<'_> {
             let (element, scope) = (declared.id.value.clone(), stage.map_or(Scope::Process, Scope::Stage));
             let purpose = Purpose::Boundary { timer, declared: element.clone() };
             let holder = Holder { element, scope, activity: None, thread: None, base: self.now };
-            if let Err(error) = caught(self.set_timer_at(&holder, purpose, &declared.at))? {
+            let set = caught(self.set_timer_at(&holder, purpose, &declared.at));
+            if let Err(error) = set.map_err(|refusal| refusal.within(&declared.id, declared.id.node))? {
                 return Ok(Err((holder.element, error)));
             }
         }
