@@ -3,7 +3,8 @@
 use super::knowledge::Ontologies;
 use crate::finding::{Code, Finding};
 use crate::model::Kind;
-use crate::package::{SYSTEM_TASK_TYPE, Workspace};
+use crate::model::task_type::SYSTEM_TASK_TYPE;
+use crate::package::Workspace;
 use crate::yaml::Node;
 
 pub fn check(workspace: &Workspace) -> Vec<Finding> {

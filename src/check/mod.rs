@@ -18,6 +18,7 @@ mod scenario;
 mod screen;
 mod settings;
 mod variables;
+pub mod work;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -30,6 +31,7 @@ use crate::model::{Kind, Spec};
 use crate::package::{Catalog, Package, Workspace};
 use crate::program::Program;
 use crate::shape::Name;
+use crate::work::rule::Rule;
 
 #[derive(Debug)]
 pub struct Analysis {
@@ -48,6 +50,8 @@ pub struct Checked {
     pub calendars: Calendars,
     /// The package's own processes that have no error, by key.
     pub programs: BTreeMap<Name, Compiled>,
+    /// Its own work rules that have no error, by key.
+    pub rules: BTreeMap<Name, Arc<Rule>>,
     /// In reading order.
     pub findings: Vec<Finding>,
 }
@@ -81,9 +85,10 @@ pub fn analyse(workspace: Workspace) -> Analysis {
         findings.extend(knowledge::check(&context));
         check_texts(&context, &mut findings);
         let programs = check_objects(&context, &mut findings);
+        let rules = work::check_all(package, &catalog, &mut findings);
         findings.extend(scenario::check_all(&context));
         finding::sort(&mut findings);
-        Checked { package: package.clone(), catalog, calendars: visible, programs, findings }
+        Checked { package: package.clone(), catalog, calendars: visible, programs, rules, findings }
     };
     let packages = duplicates.into_par_iter().enumerate().map(check).collect();
     let mut findings = [workspace.findings.clone(), installation::check(&workspace)].concat();

@@ -188,7 +188,30 @@ codes! {
     SecretMaterialRejected = "secret_material_rejected", Error;
 
     "Task types, artifact types, skills and rules":
+    // Task types, artifact types, skills and rules
+    InvalidLifecycleSchema = "invalid_lifecycle_schema", Error;
+    InstructionsTooLarge = "instructions_too_large", Error;
+    InvalidTaskExecution = "invalid_task_execution", Error;
+    InvalidContextSchema = "invalid_context_schema", Error;
+    InvalidArtifactSchema = "invalid_artifact_schema", Error;
+    InvalidApprovalSchema = "invalid_approval_schema", Error;
+    InvalidCompletionSchema = "invalid_completion_schema", Error;
+    InvalidAcceptance = "invalid_acceptance", Error;
+    InvalidAcceptanceSpec = "invalid_acceptance_spec", Error;
+    DuplicateCheckKey = "duplicate_check_key", Error;
+    InvalidArtifactType = "invalid_artifact_type", Error;
+    InvalidSkillContract = "invalid_skill_contract", Error;
+    UnsupportedSkillCondition = "unsupported_skill_condition", Error;
+    InvalidRuleTrigger = "invalid_rule_trigger", Error;
     InvalidRuleCondition = "invalid_rule_condition", Error;
+    InvalidRuleInterpretation = "invalid_rule_interpretation", Error;
+    InvalidRuleAction = "invalid_rule_action", Error;
+    RuleSkillSideEffects = "rule_skill_side_effects", Error;
+    UnreachableStatus = "unreachable_status", Warning;
+    DeadEndStatus = "dead_end_status", Warning;
+    MissingClaimEdge = "missing_claim_edge", Warning;
+    MissingReleaseEdge = "missing_release_edge", Warning;
+    UnknownTaskField = "unknown_task_field", Warning;
 
     "Scenarios":
     InvalidTest = "invalid_test", Error;

@@ -81,7 +81,7 @@ kinds! {
     ConnectionType = "ConnectionType" in "connection-types": SHORT_SLUG, connection::CONNECTION_TYPE;
     Role = "Role" in "roles": SLUG, organisation::ROLE;
     Skill = "Skill" in "skills": ANY_KEY, skill::Skill::SHAPE;
-    ArtifactType = "ArtifactType" in "artifact-types": TYPE_KEY, organisation::ARTIFACT_TYPE;
+    ArtifactType = "ArtifactType" in "artifact-types": TYPE_KEY, task_type::ArtifactType::SHAPE;
     TaskType = "TaskType" in "task-types": TYPE_KEY, task_type::TaskType::SHAPE;
     Agent = "Agent" in "agents": SLUG, agent::Agent::SHAPE;
     ProjectTemplate = "ProjectTemplate" in "project-templates": TYPE_KEY, organisation::PROJECT_TEMPLATE;
@@ -101,6 +101,7 @@ pub enum Spec {
     Process(Arc<process::Process>),
     Calendar(Arc<calendar::CalendarSpec>),
     TaskType(Arc<task_type::TaskType>),
+    ArtifactType(Arc<task_type::ArtifactType>),
     Skill(Arc<skill::Skill>),
     Agent(Arc<agent::Agent>),
     WorkRule(Arc<rule::WorkRule>),
@@ -114,6 +115,7 @@ impl Spec {
             Kind::Process => Self::Process(Decode::decode(node)),
             Kind::Calendar => Self::Calendar(Decode::decode(node)),
             Kind::TaskType => Self::TaskType(Decode::decode(node)),
+            Kind::ArtifactType => Self::ArtifactType(Decode::decode(node)),
             Kind::Skill => Self::Skill(Decode::decode(node)),
             Kind::Agent => Self::Agent(Decode::decode(node)),
             Kind::WorkRule => Self::WorkRule(Decode::decode(node)),

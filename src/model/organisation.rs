@@ -1,7 +1,7 @@
-//! The small kinds that describe an organisation: roles, capabilities, workspaces, projects and artifacts.
+//! The small kinds that describe an organisation: roles, capabilities, workspaces and projects.
 
 use super::common::*;
-use super::task_type::{MEDIA_TYPE, STATUS_KEY, TRANSITIONS};
+use super::task_type::{STATUS_KEY, TRANSITIONS};
 use crate::shape::*;
 
 pub const ROLE: Shape = object! {
@@ -16,20 +16,6 @@ pub const CAPABILITY: Shape = object! {
     /// What it means to have it.
     optional "description": TEXT;
     name: "Capability", doc: "Something that an executor is able to do."
-};
-
-pub const ARTIFACT_TYPE: Shape = object! {
-    /// The name that people see.
-    required "displayName": DISPLAY_NAME,
-    /// What such an artifact is.
-    optional "description": TEXT,
-    /// The JSON Schema of its metadata.
-    optional "metadataSchema": OBJECT,
-    /// The media types that its content may have; any by default.
-    optional "mediaTypes": set(&MEDIA_TYPE, 1, 50),
-    /// The largest content.
-    optional "maxBytes": at_least(1);
-    name: "ArtifactType", doc: "A kind of result that tasks hand in and pass on."
 };
 
 pub const WORKSPACE_TYPE: Shape = object! {

@@ -13,65 +13,106 @@ record! {
         /// What the rule is for.
         optional description: Option<Name> = text(0, 2000),
         /// Its workspace, as an installation variable.
-        optional workspace_id: NodeId = VARIABLE,
+        optional workspace_id: Option<Name> = VARIABLE,
         /// What sets it off.
-        required trigger: Data = object! {
-            /// The kind of trigger.
-            required "kind": Shape::Words(&["observation", "event", "schedule"]),
-            /// Only what this agent reports.
-            optional "agent": pattern!(
-                r"^([a-z0-9][a-z0-9-]{0,62}|\$\{[A-Z][A-Z0-9_]*\})$",
-                "the key of an agent, or an installation variable"
-            );
-            others: Some(&Shape::Any)
-        },
+        required trigger: RuleTrigger,
         /// It acts only if this holds.
-        optional condition: Option<Data> = CONDITION,
+        optional condition: NodeId = CONDITION,
         /// A skill that reads the trigger first. The action can use its answer.
-        optional interpretation: Option<Data> = object! {
-            /// The skill, as `name@version`.
-            required "skill": SKILL_REFERENCE,
-            /// Its inputs, with `{{...}}` templates.
-            optional "inputs": OBJECT;
-            others: Some(&Shape::Any)
-        },
+        optional interpretation: Option<Interpretation>,
         /// What it does.
-        required action: Data = ACTION,
+        required action: RuleAction,
         /// The agent in whose name it acts.
         optional identity: Option<Identity>,
         /// Switches it off; `enabled` by default.
         optional status: RuleStatus,
     }
+
+    /// What sets a rule off.
+    pub struct RuleTrigger {
+        /// The kind of trigger.
+        required kind: At<TriggerKind>,
+        /// The kind of the observation, the type of the event, or `interval` for a schedule.
+        optional type_: At<Name> = Shape::Any,
+        /// Only what this system reports.
+        optional source: Option<Name> = Shape::Any,
+        /// Only what this agent reports.
+        optional agent: Option<At<Name>> = pattern!(
+            r"^([a-z0-9][a-z0-9-]{0,62}|\$\{[A-Z][A-Z0-9_]*\})$",
+            "the key of an agent, or an installation variable"
+        ),
+        /// Only what the principal with this id reports.
+        optional actor_id: Option<Name> = Shape::Any,
+        /// The period of a schedule, from a minute to a week.
+        optional every_seconds: NodeId = Shape::Any,
+    } + with { others: Some(&Shape::Any) }
+
+    /// A skill that reads a rule's trigger.
+    pub struct Interpretation {
+        /// The skill, as `name@version`.
+        required skill: At<Name> = SKILL_REFERENCE,
+        /// Its inputs, with `{{...}}` templates.
+        optional inputs: NodeId = OBJECT,
+    } + with { others: Some(&Shape::Any) }
+
+    /// What a rule does.
+    pub struct RuleAction {
+        /// The kind of action.
+        required kind: At<ActionKind>,
+        /// The type of the task to create.
+        optional task_type: NodeId = TEXT,
+        /// The task types that the action is confined to.
+        optional task_types: Vec<At<Name>> = set(&TYPE_KEY, 1, 20),
+        /// Finds the task by the deduplication key, or takes the one that the observation is bound to.
+        optional target: ActionTarget,
+        /// The key under which the work is filed and found again, with `{{...}}` templates.
+        optional dedup_key_template: NodeId = Shape::Any,
+        /// The path of a list. The action is applied to each of its elements, as `item`.
+        optional for_each: NodeId = Shape::Any,
+        /// A condition that an element of `forEach` must pass.
+        optional where_: NodeId = Shape::Any,
+        /// The task's fields, with `{{...}}` templates.
+        optional fields: NodeId = object! {
+            /// Its workspace.
+            optional "workspaceId": TEXT,
+            /// Its relations to other tasks.
+            optional "relations": object! {
+                /// The task that gave rise to it.
+                optional "spawnedBy": TEXT,
+                /// The tasks that must be done first.
+                optional "dependsOn": Shape::Either(&[TEXT, list(&TEXT, 0, 50)]),
+            };
+            others: Some(&Shape::Any)
+        },
+        /// The new task's own acceptance criteria.
+        optional acceptance: NodeId = Shape::Any,
+        /// The criterion for which `complete_work` gives evidence.
+        optional check: NodeId = Shape::Any,
+    } + with { others: Some(&Shape::Any) }
 }
 
 words! {
     pub enum RuleStatus { Enabled = "enabled", Disabled = "disabled" }
+
+    pub enum TriggerKind { Observation = "observation", Event = "event", Schedule = "schedule" }
+
+    pub enum ActionKind {
+        EnsureWork = "ensure_work", UpdateWork = "update_work", CancelWork = "cancel_work",
+        CompleteWork = "complete_work", RequestDecision = "request_decision",
+    }
+
+    pub enum ActionTarget { Dedup = "dedup", Task = "task" }
 }
 
-const ACTION: Shape = object! {
-    /// The kind of action.
-    required "kind": Shape::Words(&["ensure_work", "update_work", "cancel_work", "complete_work", "request_decision"]),
-    /// The type of the task to create.
-    optional "taskType": TEXT,
-    /// The task types that the action is confined to.
-    optional "taskTypes": set(&TYPE_KEY, 1, 20),
-    /// Finds the task by the deduplication key, or takes the one that the observation is bound to.
-    optional "target": Shape::Words(&["dedup", "task"]),
-    /// The task's fields, with `{{...}}` templates.
-    optional "fields": object! {
-        /// Its workspace.
-        optional "workspaceId": TEXT,
-        /// Its relations to other tasks.
-        optional "relations": object! {
-            /// The task that gave rise to it.
-            optional "spawnedBy": TEXT,
-            /// The tasks that must be done first.
-            optional "dependsOn": Shape::Either(&[TEXT, list(&TEXT, 0, 50)]),
-        };
-        others: Some(&Shape::Any)
-    };
-    others: Some(&Shape::Any)
-};
+impl ActionKind {
+    pub fn creates(self) -> bool {
+        matches!(self, Self::EnsureWork | Self::RequestDecision)
+    }
+
+    pub fn closes(self) -> bool {
+        matches!(self, Self::CancelWork | Self::CompleteWork)
+    }
+}
 
 pub const NOTIFICATION_RULE: Shape = object! {
     /// What the rule is for.

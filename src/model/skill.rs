@@ -20,7 +20,7 @@ record! {
         /// The JSON Schema of its output, when there is no `contract`.
         optional output_schema: OwnSchema,
         /// What a call does to the outside world.
-        optional side_effects: Option<SideEffects>,
+        optional side_effects: Option<At<SideEffects>>,
         /// How much harm a wrong call can do.
         optional risk_level: NodeId = Shape::Words(&["low", "medium", "high"]),
         /// What it takes, gives and needs. It requires `sideEffects` and `riskLevel`.
@@ -76,6 +76,10 @@ words! {
 }
 
 impl Skill {
+    pub fn writes_outside(&self) -> bool {
+        self.side_effects.as_ref().is_some_and(|effects| **effects == SideEffects::ExternalWrite)
+    }
+
     pub fn inputs(&self) -> &OwnSchema {
         self.contract.as_ref().map_or(&self.input_schema, |contract| &contract.inputs)
     }

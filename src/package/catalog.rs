@@ -6,13 +6,10 @@ use std::sync::Arc;
 use super::{Object, Package, Source};
 use crate::finding::{Code, Finding, Severity};
 use crate::model::skill::Skill;
-use crate::model::task_type::TaskType;
+use crate::model::task_type::{ArtifactType, SYSTEM_TASK_TYPE, TaskType};
 use crate::model::{Kind, Spec};
 use crate::shape::Name;
 use crate::yaml::Node;
-
-/// The task type that every organisation has.
-pub const SYSTEM_TASK_TYPE: &str = "task";
 
 #[derive(Debug, Default)]
 pub struct Catalog {
@@ -68,21 +65,25 @@ impl Catalog {
 
     /// A finding under `code` if the scalar `node` certainly names no object of the kind.
     pub fn unresolved(&self, kind: Kind, node: Node, code: Code) -> Option<Finding> {
-        self.lacks(kind, node.text()).then(|| {
-            if let Some(finding) = self.retired(kind, node, code) {
-                return finding;
-            }
-            let message =
-                format!("no {} `{}` is declared in this package or in those it requires", kind.name(), node.text());
-            node.unknown(code, message, self.all(kind).map(|object| &*object.identity))
-        })
+        self.unresolved_after("", kind, node, code)
+    }
+
+    /// The same for a name that follows a prefix, such as `agent:`. A text without the prefix passes.
+    pub fn unresolved_after(&self, prefix: &str, kind: Kind, node: Node, code: Code) -> Option<Finding> {
+        let name = node.text().strip_prefix(prefix).filter(|name| self.lacks(kind, name))?;
+        Some(self.retired(kind, name, node, code).unwrap_or_else(|| {
+            let message = format!("no {} `{name}` is declared in this package or in those it requires", kind.name());
+            let known = self.all(kind).map(|object| &*object.identity);
+            node.finding(code, message)
+                .suggest(name, known, |meant| node.replace(prefix.len()..node.text().len(), meant))
+        }))
     }
 
     /// A finding if the installation retires the object that `node` names.
-    fn retired(&self, kind: Kind, node: Node, code: Code) -> Option<Finding> {
+    fn retired(&self, kind: Kind, name: &str, node: Node, code: Code) -> Option<Finding> {
         let mut retired = self.installation.as_ref()?.spec().get("retire").get(kind.name()).items();
-        let entry = retired.find(|entry| entry.text() == node.text())?;
-        let message = format!("the installation retires the {} `{}`", kind.name(), node.text());
+        let entry = retired.find(|entry| entry.text() == name)?;
+        let message = format!("the installation retires the {} `{name}`", kind.name());
         let finding = match kind {
             Kind::Process => node.finding(Code::ProcessRetired, message),
             Kind::Calendar if node.pointer() == "/spec/calendar" => node.finding(Code::CalendarRetired, message),
@@ -103,7 +104,16 @@ impl Catalog {
         if let Spec::Skill(skill) = self.spec(Kind::Skill, identity)? { Some(skill) } else { None }
     }
 
-    pub fn task_type(&self, key: &str) -> Option<&TaskType> {
+    /// The versions of the skill with this name.
+    pub fn versions_of(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.all(Kind::Skill).filter_map(move |skill| skill.identity.strip_prefix(name)?.strip_prefix('@'))
+    }
+
+    pub fn artifact_type(&self, key: &str) -> Option<&ArtifactType> {
+        if let Spec::ArtifactType(found) = self.spec(Kind::ArtifactType, key)? { Some(found) } else { None }
+    }
+
+    pub fn task_type(&self, key: &str) -> Option<&Arc<TaskType>> {
         if let Spec::TaskType(task_type) = self.spec(Kind::TaskType, key)? { Some(task_type) } else { None }
     }
 }

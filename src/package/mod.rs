@@ -16,7 +16,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use catalog::{Catalog, SYSTEM_TASK_TYPE};
+pub use catalog::Catalog;
 pub use variables::Environment;
 pub use workspace::{Selection, Workspace};
 

@@ -18,6 +18,11 @@ impl Source {
         Self { path: path.to_owned(), document: Arc::new(document), flaws }
     }
 
+    /// A document that is no file of a package, and has no published shape.
+    pub fn detached(document: Document) -> Self {
+        Self::new("", document, Vec::new(), &mut Vec::new())
+    }
+
     /// A file that must be of one kind, and takes no variables: a manifest or an installation.
     pub(super) fn of_kind(kind: Kind, path: &str, document: Document, findings: &mut Vec<Finding>) -> Self {
         let root = document.root();

@@ -47,6 +47,24 @@ impl Node<'_> {
         })
     }
 
+    /// The edit that adds a string to this list, after its last item and in the same layout.
+    pub fn append(self, text: &str) -> Option<Edit> {
+        let last = self.items().last().filter(|last| last.scalar().is_some() && last.use_site().is_none())?.span();
+        let (file, style) =
+            (&last.file, if self.span().text().starts_with('[') { Style::FlowPlain } else { Style::Plain });
+        let item = if stays_plain(text, style) { text.to_owned() } else { quoted(text) };
+        if style == Style::FlowPlain {
+            return Some(Edit { span: file.span(last.range.end..last.range.end), text: format!(", {item}") });
+        }
+        let dash = file
+            .text()
+            .get(file.line_at(last.range.start).start..last.range.start)
+            .filter(|dash| dash.trim() == "-")?;
+        let end = file.line_at(last.range.end).end;
+        let line_end = if file.text().contains('\r') { "\r\n" } else { "\n" };
+        Some(Edit { span: file.span(end..end), text: format!("{line_end}{dash}{item}") })
+    }
+
     /// The edit that makes a plain number, boolean or null a string.
     pub fn quote(self) -> Option<Edit> {
         let plain = self.scalar()?.style.is_plain() && !self.text().is_empty();

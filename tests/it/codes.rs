@@ -48,15 +48,6 @@ use crate::support::{copy_fixture, package_sdk, project};
 /// Faults of a command line, which no analysis of files can give. Their examples are not run here.
 const OF_THE_COMMAND_LINE: &[Code] = &[Code::UnknownTest];
 
-/// Codes that `check` does not give yet. The test fails as soon as it does, until the code is taken off this list.
-const NOT_REPORTED_YET: &[Code] = &[
-    Code::PayloadTooLarge,
-    Code::PayloadTooDeep,
-    Code::InvalidJsonSchema,
-    Code::SecretMaterialRejected,
-    Code::InvalidRuleCondition,
-];
-
 const PROCESS: &str = "processes/claim.yaml";
 
 /// A copy of the base package, in a folder that may hold its neighbours too.
@@ -197,10 +188,6 @@ fn wrong_examples_give_their_code_and_fixes_remove_it() {
         let sample = Sample::of(code, Role::Wrong);
         let own = || sample.findings_where(|finding| finding.code == code);
         let found = own();
-        if NOT_REPORTED_YET.contains(&code) {
-            assert!(found.is_empty(), "take {code:?} off NOT_REPORTED_YET");
-            continue;
-        }
         let Some(first) = found.first() else {
             faults.push(format!("{} is not among:\n{}", code.name(), sample.render(&sample.findings())));
             continue;

@@ -1,24 +1,6 @@
 //! Manifests, installations, ontologies, settings, dictionaries and screens: the rules beyond each code's example.
 
-use package_sdk::check::analyse;
-use package_sdk::package::{Environment, Selection, Workspace};
-use package_sdk::source::Memory;
-
-/// A path within the package `p`, and the file's text.
-type File = (String, String);
-
-fn file(path: &str, text: &str) -> File {
-    (path.to_owned(), text.to_owned())
-}
-
-/// `spec` is the inside of a flow mapping.
-fn object(kind: &str, key: &str, spec: &str) -> File {
-    (format!("{kind}/{key}.yaml"), format!("apiVersion: taimen.ai/v1\nkind: {kind}\nkey: {key}\nspec: {{{spec}}}"))
-}
-
-fn manifest(spec: &str) -> File {
-    ("package.yaml".to_owned(), object("Package", "p", &format!("version: 1.0.0, displayName: P, {spec}")).1)
-}
+use crate::tables::{File, file, found, manifest, object, table};
 
 fn installation(spec: &str) -> File {
     ("../i.yaml".to_owned(), object("Installation", "i", &format!("packages: [p], {spec}")).1)
@@ -35,30 +17,6 @@ fn process(spec: &str, step: &str) -> [File; 2] {
          start: {{on: {{observation: a.b}}, key: \"'k'\"}}, stages: [{{id: s, steps: [{{id: a, {step}}}]}}], {spec}"
     );
     [object("Process", "c", &spec), agent("")]
-}
-
-/// Each finding as its code and the text that it underlines, with `?` after the code of a warning.
-fn found(files: &[File]) -> String {
-    let mut memory = Memory::default();
-    for (path, text) in [&manifest("")].into_iter().chain(files) {
-        memory.insert(path.strip_prefix("..").map_or_else(|| format!("/w/p/{path}"), |path| format!("/w{path}")), text);
-    }
-    let installation = files.iter().any(|(path, _)| path == "../i.yaml").then(|| "/w/i.yaml".into());
-    let selection = Selection { working_directory: "/w/p".into(), paths: Vec::new(), installation };
-    let analysis = analyse(Workspace::load(&memory, &selection, &Environment::default()));
-    let lines = analysis.all_findings().map(|finding| {
-        let mark = if finding.is_error() { "" } else { "?" };
-        format!("{}{mark} {}", finding.code.name(), finding.span.as_ref().unwrap().text())
-    });
-    lines.collect::<Vec<_>>().join("; ")
-}
-
-/// Compares each case's findings with what it states, and shows all that differ.
-#[track_caller]
-fn table<Files: AsRef<[File]>>(package: impl Fn(&str) -> Files, cases: &[(&str, &str)]) {
-    let actual = cases.iter().map(|(case, expected)| (case, expected, found(package(case).as_ref())));
-    let wrong: Vec<_> = actual.filter(|(_, expected, actual)| *expected != actual).collect();
-    assert!(wrong.is_empty(), "case, expected, actual: {wrong:#?}");
 }
 
 #[test]

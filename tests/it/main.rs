@@ -11,3 +11,5 @@ mod generated;
 mod shapes;
 mod support;
 mod watch;
+mod tables;
+mod work_checks;

@@ -14,6 +14,8 @@ mod writes;
 
 use std::sync::Arc;
 
+pub(super) use settings::settings_schema;
+
 use super::{Compiled, Context};
 use crate::finding::{Code, Finding};
 use crate::json::Schema;
