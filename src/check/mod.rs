@@ -4,7 +4,7 @@ mod agent;
 mod calendar;
 mod connection;
 mod duplicates;
-mod events;
+pub mod events;
 pub mod guards;
 mod installation;
 mod knowledge;

@@ -15,7 +15,7 @@ mod tests;
 
 pub use error::{Failure, Origin, ProcessError, Refusal, RefusalKind};
 pub use journal::*;
-pub use routing::{routes_to, start_key};
+pub use routing::{Miss, routed_key, routes_to, start_key};
 pub use state::*;
 pub use step_events::{Handles, Passage, StepEvent, StepOutcome, step_events};
 

@@ -221,4 +221,7 @@ codes! {
     UnknownTestTaskType = "unknown_test_task_type", Error;
     UnknownTestStep = "unknown_test_step", Error;
     TestFieldIgnored = "test_field_ignored", Warning;
+    UnnoticedFailure = "unnoticed_failure", Warning;
+    UnusedMock = "unused_mock", Warning;
+    EventReachedNobody = "event_reached_nobody", Warning;
 }

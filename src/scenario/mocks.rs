@@ -1,6 +1,6 @@
 //! The canned answers of a scenario.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Stop;
 use super::world::{Answers, Call, Callee};
@@ -15,11 +15,16 @@ pub struct Mocked<'a> {
     /// How many answers each skill or agent has given, by the node of its first answer.
     picks: HashMap<NodeId, usize>,
     conditions: HashMap<NodeId, Expr>,
+    /// The answers that some call took.
+    pub(super) taken: HashSet<NodeId>,
+    /// The steps whose latest call no answer fitted, each with that call's input.
+    pub(super) unanswered: HashMap<String, Json>,
 }
 
 impl<'a> Mocked<'a> {
     pub fn new(mocks: &'a Mocks) -> Self {
-        Self { mocks, picks: HashMap::new(), conditions: HashMap::new() }
+        let (picks, conditions, taken, unanswered) = Default::default();
+        Self { mocks, picks, conditions, taken, unanswered }
     }
 
     fn fits(&mut self, answer: &MockAnswer, call: &Call) -> Result<bool, Stop> {
@@ -73,7 +78,13 @@ impl Answers for Mocked<'_> {
             Callee::Skill(name) => self.next_of(mocks.skills.get(name).map_or(&[], Vec::as_slice), call),
             Callee::Agent(key) => self.next_of(mocks.agents.get(key).map_or(&[], Vec::as_slice), call),
             Callee::Memory => self.first_of(&mocks.recall, call),
-        };
-        Ok(answer?.map(|answer| answer.reply.clone()))
+        }?;
+        self.taken.extend(answer.map(|answer| answer.node));
+        match (answer, call.step) {
+            (None, Some(step)) => _ = self.unanswered.insert(step.to_owned(), call.input.clone()),
+            (Some(_), Some(step)) => _ = self.unanswered.remove(step),
+            (_, None) => {}
+        }
+        Ok(answer.map(|answer| answer.reply.clone()))
     }
 }

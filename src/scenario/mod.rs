@@ -3,7 +3,9 @@
 mod coverage;
 mod mocks;
 mod process;
+pub mod story;
 mod verdict;
+mod warnings;
 pub mod world;
 
 use std::sync::Arc;
@@ -62,6 +64,7 @@ pub fn run(analysis: &Analysis, package: usize, scenarios: &[Arc<Scenario>], mut
     }
     if !run.is_invalid() {
         run.verdicts = scenarios.par_iter().map(|scenario| one(&deployment, scenario)).collect();
+        run.problems.extend(warnings::of(&run.verdicts));
         let instances = || run.verdicts.iter().flat_map(|verdict| &verdict.instances);
         run.coverage =
             checked.programs.values().map(|compiled| ProcessCoverage::of(&compiled.program, instances())).collect();

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::story::{Story, words};
 use super::world::Instance;
 use crate::finding::Related;
 use crate::json::Json;
@@ -17,6 +18,7 @@ pub struct Verdict {
     pub failures: Vec<Failure>,
     /// In the order of their creation, with their journals.
     pub instances: Vec<Instance>,
+    pub story: Story,
     pub duration: Duration,
 }
 
@@ -38,8 +40,12 @@ pub struct Failure {
     pub expected: Json,
     pub actual: Json,
     /// The place in the scenario.
+    pub node: NodeId,
     pub span: Span,
     pub related: Vec<Related>,
+    /// The expected and the actual as a person should compare them; `None` if the message says it all.
+    pub contrast: Option<(Json, Json)>,
+    pub notes: Vec<String>,
 }
 
 /// Why a scenario cannot go on.
@@ -60,6 +66,7 @@ impl Verdict {
             status,
             failures: Vec::new(),
             instances: Vec::new(),
+            story: Story::default(),
             duration: Duration::ZERO,
         }
     }
@@ -68,7 +75,11 @@ impl Verdict {
     pub(super) fn fail(&mut self, step: usize, node: NodeId, message: String, expected: Json, actual: Json) {
         let span = self.scenario.source.document.node(node).focus();
         self.status = Status::Failed;
-        self.failures.push(Failure { step, message, expected, actual, span, related: Vec::new() });
+        let is_named = |value: &Json| value.as_str().is_some_and(|word| message.contains(&format!("`{word}`")));
+        let is_said = is_named(&expected) && (actual.is_null() || is_named(&actual));
+        let contrast = (!is_said).then(|| (expected.clone(), actual.clone()));
+        let (related, notes) = Default::default();
+        self.failures.push(Failure { step, message, expected, actual, node, span, related, contrast, notes });
     }
 
     /// Records why the scenario ended at the step written at `node`.
@@ -76,7 +87,9 @@ impl Verdict {
         let Stop { message, status, actual, node, related } = stop.at(node);
         let span = self.scenario.source.document.node(node).focus();
         self.status = status;
-        self.failures.push(Failure { step, message, expected: Json::Null, actual, span, related });
+        let notes = Vec::from_iter((!actual.is_null()).then(|| format!("found: {}", words::value(&actual))));
+        let (expected, contrast) = (Json::Null, None);
+        self.failures.push(Failure { step, message, expected, actual, node, span, related, contrast, notes });
     }
 }
 

@@ -40,7 +40,7 @@ use package_sdk::finding::{Code, Finding};
 use package_sdk::package::{Environment, Selection, Workspace};
 use package_sdk::report::{Places, text};
 use package_sdk::source::{Disk, File, applied};
-use package_sdk::yaml;
+use package_sdk::{scenario, yaml};
 use tempfile::TempDir;
 
 use crate::support::{copy_fixture, package_sdk, project};
@@ -102,7 +102,14 @@ impl Sample {
         let selection = Selection { working_directory: self.folder.clone(), paths: Vec::new(), installation };
         let analysis = analyse(Workspace::load(&Disk, &selection, &Environment::default()));
         let programs = analysis.packages.iter().flat_map(|checked| checked.programs.values());
-        analysis.all_findings().chain(programs.flat_map(|compiled| &compiled.unset)).cloned().collect()
+        let mut findings: Vec<_> =
+            analysis.all_findings().chain(programs.flat_map(|compiled| &compiled.unset)).cloned().collect();
+        for &index in &analysis.workspace.selected {
+            let run = scenario::run(&analysis, index, &analysis.packages[index].package.scenarios, Vec::new());
+            let further: Vec<_> = run.problems.into_iter().filter(|problem| !findings.contains(problem)).collect();
+            findings.extend(further);
+        }
+        findings
     }
 
     fn findings_where(&self, keep: impl Fn(&Finding) -> bool) -> Vec<Finding> {

@@ -56,7 +56,7 @@ impl Run<'_> {
         let mut matched = false;
         for (index, entry) in program.spec.correlate.iter().enumerate() {
             // Unlike the host's routing, the engine computes the key without the settings.
-            let key = || key_text(&of_event(program, &entry.key, event, &Json::Null)?);
+            let key = || key_text(&of_event(program, &entry.key, event, &Json::Null).ok()?);
             if !self.triggers(&entry.on, event) || key().as_ref() != Some(&self.state.identity.key) {
                 continue;
             }

@@ -37,16 +37,20 @@ pub fn run(deployment: &Deployment, scenario: &Arc<Scenario>) -> Verdict {
     let clock = plan.given.clock.as_ref().and_then(|clock| Instant::parse(clock)).unwrap_or(Instant::SCENARIO_START);
     let world = World::new(deployment, tested.clone(), clock, format!("{}:{}", source.path, scenario.file.name).into());
     let mut player = Player { world, mocks: Mocked::new(&scenario.file.mocks), verdict, step: 0, window: (0, 0) };
-    match player.play(&plan) {
-        Ok(()) => scenario.file.coverage.minimum.iter().for_each(|minimum| player.require_coverage(minimum)),
-        Err(stop) => player.verdict.stop(player.step, plan.given.node, stop),
+    if player.play(&plan) {
+        scenario.file.coverage.minimum.iter().for_each(|minimum| player.require_coverage(minimum));
+        player.verdict.story.answers = Some(player.mocks.taken);
     }
     Verdict { instances: player.world.instances, ..player.verdict }
 }
 
 impl Player<'_> {
-    fn play(&mut self, plan: &ProcessScenario) -> Result<(), Stop> {
-        self.set_up(&plan.given)?;
+    /// Says whether the scenario ran to its end.
+    fn play(&mut self, plan: &ProcessScenario) -> bool {
+        let set_up = self.set_up(&plan.given);
+        if !self.verdict.end_step(0, plan.given.node, set_up, &self.world, &self.mocks) {
+            return false;
+        }
         for (index, step) in plan.steps.iter().enumerate() {
             self.step = index;
             let played = match &step.value {
@@ -57,9 +61,11 @@ impl Player<'_> {
                 ScenarioStep::Settings(values) => self.world.save_settings(values),
                 ScenarioStep::Expect(expect) => self.expect(expect),
             };
-            played.map_err(|stop| stop.at(step.node))?;
+            if !self.verdict.end_step(index, step.node, played, &self.world, &self.mocks) {
+                return false;
+            }
         }
-        Ok(())
+        true
     }
 
     fn fail(&mut self, node: NodeId, message: String, expected: Json, actual: Json) {

@@ -48,6 +48,7 @@ impl World<'_> {
             self.send(instance, Body::Event { event: event.clone() }, by.clone());
         }
         let reached = !self.queue.is_empty();
+        self.strays.extend((!reached).then(|| event.clone()));
         self.settle(answers)?;
         self.offer_to_rules(&event)?;
         self.settle(answers).map(|()| reached)

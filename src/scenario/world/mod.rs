@@ -54,6 +54,8 @@ pub struct World<'a> {
     pub approvals: Vec<Approval>,
     /// The types of the events that instances emitted, step events included.
     pub events: Vec<&'static str>,
+    /// The events from outside that started nothing and reached no instance.
+    pub strays: Vec<Arc<engine::Event>>,
     /// What work rules decided about observations.
     pub rule_decisions: Vec<Json>,
     pub memos: Vec<Arc<Memo>>,
@@ -81,6 +83,8 @@ pub struct Instance {
 pub struct Taken {
     pub number: usize,
     pub record: Record,
+    /// The data of the instance after it.
+    pub data: Arc<Json>,
 }
 
 #[derive(Clone)]
@@ -136,6 +140,7 @@ impl<'a> World<'a> {
             polls: Vec::new(),
             approvals: Vec::new(),
             events: Vec::new(),
+            strays: Vec::new(),
             rule_decisions: Vec::new(),
             memos: Vec::new(),
             id_prefix,
@@ -218,7 +223,8 @@ impl<'a> World<'a> {
             Context { calendars: &self.calendars, settings: self.settings_of(&program), revision: Revision::default() };
         let (after, record) = engine::step(&program, before.as_deref(), &input, &context)
             .map_err(|refusal| refused(instance, refusal))?;
-        let (after, taken) = (Arc::new(after), Arc::new(Taken { number: self.inputs, record }));
+        let (taken, after) =
+            (Arc::new(Taken { number: self.inputs, record, data: after.data.clone() }), Arc::new(after));
         self.instances[index].state = Some(after.clone());
         self.instances[index].journal.push(taken.clone());
         for intent in &taken.record.intents {
