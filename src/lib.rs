@@ -7,6 +7,7 @@ pub mod edit;
 pub mod engine;
 pub mod expr;
 pub mod finding;
+pub mod ide;
 pub mod json;
 pub mod model;
 pub mod package;

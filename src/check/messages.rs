@@ -8,14 +8,14 @@ use crate::finding::{Code, Finding, Safety};
 use crate::model::Kind;
 use crate::model::screen::MESSAGE_KEY;
 use crate::package::{Package, Source};
-use crate::shape::{Form, MANY, Pattern, Shape, Text, set, text, validate};
+use crate::shape::{Form, MANY, Pattern, Shape, formed, set, text, validate};
 use crate::source::Edit;
 use crate::suggest::{closest, listing};
 use crate::yaml::{Node, Typed};
 
 static LOCALE_NAME: Pattern =
     Pattern::new("^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}$", None, "a locale such as `en` or `pt-BR`");
-const LOCALE: Shape = Shape::Text(Text { min: 0, max: MANY, form: Form::Pattern(&LOCALE_NAME) });
+const LOCALE: Shape = formed(Form::Pattern(&LOCALE_NAME));
 const LOCALES: Shape = set(&LOCALE, 1, MANY);
 const MESSAGE: Shape = text(0, 2000);
 

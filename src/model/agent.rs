@@ -54,7 +54,7 @@ record! {
         /// An `agent` takes tasks; a `service` only acts.
         required kind: NodeId = Shape::Words(&["agent", "service"]),
         /// The roles that it holds.
-        optional roles: Vec<At<Name>> = set(&SLUG, 0, MANY),
+        optional roles: Vec<At<Name>> = set(&ROLE_KEY, 0, MANY),
         /// What it may do, such as `tasks.write`.
         optional permissions: Vec<At<Name>> =
             set(&pattern!(r"^[a-z_]+(\.[a-z_]+)+$", "a permission such as `tasks.write`"), 0, MANY),
@@ -83,7 +83,7 @@ const WORK: Shape = object! {
     /// Only tasks assigned to it. True by default.
     optional "onlyAssigned": Shape::Bool,
     /// Only tasks of these types.
-    optional "taskTypes": set(&TYPE_KEY, 0, MANY),
+    optional "taskTypes": set(&TASK_TYPE_KEY, 0, MANY),
 };
 
 const EXECUTOR: Shape = object! {
@@ -253,8 +253,8 @@ const ONE_REPOSITORY: Shape = object! {
     /// Deprecated: state the review as an acceptance criterion of the task type.
     optional "review": object! {
         optional "mode": Shape::Words(&["human", "agent", "none"]),
-        optional "taskType": TYPE_KEY,
-        optional "taskTypes": set(&TYPE_KEY, 0, MANY),
+        optional "taskType": TASK_TYPE_KEY,
+        optional "taskTypes": set(&TASK_TYPE_KEY, 0, MANY),
         optional "reviewer": VARIABLE_OR_UUID,
         optional "base": BRANCH,
     };

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 
-use crate::shape::{Decode, Entries, Form, MANY, Name, Shape, Shaped, Text, map, pattern, text};
+use crate::shape::*;
 use crate::yaml::{Node, NodeId};
 
 pub const DISPLAY_NAME: Shape = text(1, 200);
@@ -28,7 +28,8 @@ pub const FIELD_PATH: Shape = pattern!(
 );
 pub const EVENT_NAME: Shape =
     pattern!(r"^[a-z][a-z0-9_]*(\.[a-z][a-z0-9_]*)+$", "a dotted lower-case name such as `invoice.received`");
-pub const SKILL_REFERENCE: Shape = pattern!(r"^[^@\s]+@[^@\s]+$", "a skill with its version, such as `mail.send@1`");
+pub const SKILL_REFERENCE: Shape =
+    pattern!(r"^[^@\s]+@[^@\s]+$", "a skill with its version, such as `mail.send@1`").names("Skill");
 pub const VARIABLE_NAME: Shape = pattern!("^[A-Z][A-Z0-9_]*$", "a name of capital letters, digits and `_`");
 pub const VARIABLE: Shape = pattern!(r"^\$\{[A-Z][A-Z0-9_]*\}$", "an installation variable such as `${WORKSPACE_ID}`");
 pub const VARIABLE_OR_UUID: Shape = pattern!(
@@ -38,7 +39,19 @@ pub const VARIABLE_OR_UUID: Shape = pattern!(
 pub const ONTOLOGY: Shape =
     pattern!("^(tenant:)?[a-z0-9][a-z0-9._-]{0,63}@[0-9]+$", "an ontology with its version, such as `default@1`");
 pub const HTTPS: Shape = pattern!("^https://", "a URL that starts with `https://`");
-pub const STRINGS: Shape = crate::shape::list(&crate::shape::TEXT, 0, MANY);
+pub const STRINGS: Shape = list(&TEXT, 0, MANY);
+
+pub const ROLE_KEY: Shape = SLUG.names("Role");
+pub const AGENT_KEY: Shape = SLUG.names("Agent");
+pub const TASK_TYPE_KEY: Shape = TYPE_KEY.names("TaskType");
+pub const CALENDAR_KEY: Shape = TYPE_KEY.names("Calendar");
+pub const PROCESS_KEY: Shape = TYPE_KEY.names("Process");
+pub const ARTIFACT_TYPE_KEY: Shape = TYPE_KEY.names("ArtifactType");
+/// A person, `role:<slug>` or `agent:<key>`.
+pub const PARTY: Shape =
+    TEXT.means(Meaning::Prefixed(&[("role:", Meaning::Object("Role")), ("agent:", Meaning::Object("Agent"))]));
+/// Values for the fields of a task.
+pub const TASK_FIELDS: Shape = map(&TEXT.field(FieldOf::Task), &Shape::Any);
 
 /// The source of a CEL expression. The checker compiles it, and the program finds the result by `node`.
 #[derive(Clone, Debug)]
@@ -48,7 +61,7 @@ pub struct Cel {
 }
 
 impl Shaped for Cel {
-    const SHAPE: Shape = Shape::Text(Text { min: 1, max: 4000, form: Form::Expression });
+    const SHAPE: Shape = formed(Form::Expression).sized(1, 4000);
 }
 
 impl Decode for Cel {
@@ -61,7 +74,11 @@ impl Decode for Cel {
 pub type CelMap = Entries<Cel>;
 
 impl Shaped for CelMap {
-    const SHAPE: Shape = map(&FIELD_PATH, &Cel::SHAPE).sized(0, 100);
+    const SHAPE: Shape = cel_map(&FIELD_PATH);
+}
+
+pub const fn cel_map(key: &'static Shape) -> Shape {
+    map(key, &Cel::SHAPE).sized(0, 100)
 }
 
 /// An ISO 8601 duration as the author wrote it.

@@ -25,7 +25,7 @@ record! {
         /// A component of the platform to the versions of it that the package works with.
         optional engines: Entries<At<Name>> = map(&ELEMENT_ID, &RANGE),
         /// The `${NAME}` variables that an installation supplies.
-        optional variables: Entries<Variable> = map(&VARIABLE_NAME, &Variable::SHAPE),
+        optional variables: Entries<Variable> = map(&VARIABLE_NAME.declares(Sort::Variable), &Variable::SHAPE),
         /// The ontologies whose terms its processes use.
         optional knowledge: Option<Vec<At<Name>>> = set(&ONTOLOGY, 0, MANY),
         /// Its licence, as an SPDX expression.
@@ -84,10 +84,10 @@ pub struct Requirement {
 
 impl Shaped for Requirement {
     const SHAPE: Shape = Shape::Either(&[
-        TYPE_KEY,
+        TYPE_KEY.means(Meaning::Package),
         object! {
             /// The key of the package.
-            required "package": TYPE_KEY,
+            required "package": TYPE_KEY.means(Meaning::Package),
             /// The versions of it that will do.
             optional "version": RANGE,
         },

@@ -62,7 +62,7 @@ macro_rules! kinds {
             /// What the file describes. Folder and file names are only convention.
             required "kind": Kind::SHAPE,
             /// The name by which other objects refer to this one.
-            required "key": ANY_KEY,
+            required "key": ANY_KEY.declares(Sort::Object),
             /// The object itself.
             required "spec": OBJECT;
             also: &[$(when(&[(

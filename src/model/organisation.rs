@@ -24,9 +24,9 @@ pub const WORKSPACE_TYPE: Shape = object! {
     /// What such a workspace is for.
     optional "description": TEXT,
     /// The JSON Schema of its fields.
-    optional "fieldSchema": OBJECT,
+    optional "fieldSchema": SCHEMA,
     /// The types of the workspaces that it may hold.
-    optional "allowedChildTypes": list(&text(1, 63), 0, 100);
+    optional "allowedChildTypes": list(&text(1, 63).names("WorkspaceType"), 0, 100);
     name: "WorkspaceType", doc: "A kind of workspace, such as a department."
 };
 
@@ -38,13 +38,13 @@ pub const PROJECT_TEMPLATE: Shape = object! {
     /// What such a project is for.
     optional "description": TEXT,
     /// The JSON Schema of its fields.
-    optional "fieldSchema": OBJECT,
+    optional "fieldSchema": SCHEMA,
     /// Its statuses and the moves between them.
     optional "lifecycleSchema": object! {
         /// The statuses.
         required "statuses": list(&object! {
             /// Its key.
-            required "key": STATUS_KEY,
+            required "key": STATUS_KEY.declares(Sort::Status),
             /// What it means to the platform.
             required "category": Shape::Words(&["planned", "active", "paused", "terminal_success", "terminal_cancelled"]),
             /// The name that people see.

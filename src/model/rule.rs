@@ -62,7 +62,7 @@ record! {
         /// The type of the task to create.
         optional task_type: NodeId = TEXT,
         /// The task types that the action is confined to.
-        optional task_types: Vec<At<Name>> = set(&TYPE_KEY, 1, 20),
+        optional task_types: Vec<At<Name>> = set(&TASK_TYPE_KEY, 1, 20),
         /// Finds the task by the deduplication key, or takes the one that the observation is bound to.
         optional target: ActionTarget,
         /// The key under which the work is filed and found again, with `{{...}}` templates.

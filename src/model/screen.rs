@@ -6,7 +6,7 @@ use crate::shape::*;
 pub const MESSAGE_KEY: Shape =
     pattern!("^[A-Za-z0-9][A-Za-z0-9_.-]*$", "a dictionary key such as `claims.list.title`").sized(0, 200);
 const NAME: Shape = FIELD_NAME.sized(0, 64);
-const PATH: Shape = FIELD_PATH.sized(0, 300);
+const PATH: Shape = FIELD_PATH.sized(0, 300).means(Meaning::Prefixed(&[("data.", Meaning::Field(FieldOf::Data))]));
 const NODE_KIND: Shape = pattern!("^[a-z][a-z0-9_.-]*$", "a lower-case kind of the knowledge base").sized(0, 64);
 const COLUMN_KEY: Shape = pattern!("^[A-Za-z_][A-Za-z0-9_.]*$", "a name of letters, digits, `_` and `.`").sized(0, 200);
 const ARGUMENTS: Shape = map(&NAME, &Cel::SHAPE).sized(0, 20);
@@ -45,12 +45,12 @@ pub const VIEW: Shape = object! {
     /// Who sees it.
     optional "audience": object! {
         /// The holders of these roles.
-        required "roles": set(&SHORT_SLUG, 1, 50),
+        required "roles": set(&SHORT_SLUG.names("Role"), 1, 50),
     },
     /// What it shows: exactly one of `process`, `tasks` and `knowledge`.
     required "source": object! {
         /// The cases of this process.
-        optional "process": TYPE_KEY,
+        optional "process": PROCESS_KEY,
         /// Only the cases for which this holds.
         optional "filter": Cel::SHAPE,
         /// The one case whose id is in this parameter.
@@ -58,7 +58,7 @@ pub const VIEW: Shape = object! {
         /// Tasks.
         optional "tasks": object! {
             /// Their type.
-            required "type": TYPE_KEY,
+            required "type": TASK_TYPE_KEY,
         },
         /// Nodes of the knowledge base.
         optional "knowledge": object! {
@@ -117,7 +117,7 @@ const COLUMNS: Shape = list(
 
 const OPEN: Shape = object! {
     /// The key of a View.
-    required "view": TYPE_KEY,
+    required "view": TYPE_KEY.names("View"),
     /// Computes the id to open it with.
     optional "id": Cel::SHAPE,
     /// Computes its other parameters.
@@ -189,7 +189,7 @@ const BLOCK: Shape = object! {
         titled! { ["timeline", "steps"] => },
         titled! { ["artifacts"] =>
             /// Only artifacts of these types.
-            optional "types": set(&TYPE_KEY, 1, 20),
+            optional "types": set(&ARTIFACT_TYPE_KEY, 1, 20),
         },
         titled! { ["related"] =>
             /// The node whose neighbours are shown.
@@ -233,7 +233,7 @@ const BLOCK: Shape = object! {
         (Condition::Is(&["block"], &["component"]), object! {
             optional "block": Shape::Any,
             /// The key of a Component of this package.
-            required "component": TYPE_KEY,
+            required "component": TYPE_KEY.names("Component"),
             /// Computes its parameters.
             optional "with": ARGUMENTS,
         }),

@@ -6,7 +6,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{OBJECT, Shape, TEXT};
+use super::{OBJECT, SCHEMA, Shape, TEXT};
 use crate::json::{Json, Schema};
 use crate::yaml::{Node, NodeId};
 
@@ -129,6 +129,6 @@ shaped! {
     <T> for Box<T>: T::SHAPE;
     for Name: TEXT;
     for Json: OBJECT;
-    for Schema: OBJECT;
+    for Schema: SCHEMA;
     for bool: Shape::Bool;
 }

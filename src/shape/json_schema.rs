@@ -68,6 +68,7 @@ impl Generator {
                 schema
             }
             Shape::Record(record) => self.reference(record()),
+            Shape::Either([.., Shape::Any]) => json!({}),
             Shape::Either(alternatives) => json!({"anyOf": self.each(alternatives)}),
             Shape::Switch(cases, otherwise) => {
                 let last = self.shape(otherwise);

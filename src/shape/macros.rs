@@ -6,11 +6,7 @@ macro_rules! pattern {
     ($regex:literal unless $unless:literal, $says:expr) => { $crate::shape::pattern!(@ $regex, Some($unless), $says) };
     (@ $regex:expr, $unless:expr, $says:expr) => {{
         static PATTERN: $crate::shape::Pattern = $crate::shape::Pattern::new($regex, $unless, $says);
-        $crate::shape::Shape::Text($crate::shape::Text {
-            min: 0,
-            max: $crate::shape::MANY,
-            form: $crate::shape::Form::Pattern(&PATTERN),
-        })
+        $crate::shape::formed($crate::shape::Form::Pattern(&PATTERN))
     }};
 }
 

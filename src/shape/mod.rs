@@ -7,6 +7,7 @@ mod decode;
 mod describe;
 mod json_schema;
 mod macros;
+mod meaning;
 #[cfg(test)]
 mod tests;
 mod validate;
@@ -19,6 +20,7 @@ pub use decode::{At, Data, Decode, Entries, Name, OwnSchema, Shaped};
 pub use describe::{subject, value as found};
 pub use json_schema::json_schema;
 pub(crate) use macros::{choice, field, field_shape, key_of, object, pattern, record, requires, words};
+pub use meaning::{FieldOf, Meaning, Sort};
 pub use validate::{Fault, validate};
 
 use crate::yaml::Node;
@@ -64,6 +66,7 @@ pub struct Text {
     pub min: usize,
     pub max: usize,
     pub form: Form,
+    pub meaning: Meaning,
 }
 
 /// What a string must look like.
@@ -134,13 +137,19 @@ pub const NUMBER: Shape = number(f64::NEG_INFINITY, f64::INFINITY);
 pub const INTEGER: Shape = Shape::Number(Number::new(true, f64::NEG_INFINITY, f64::INFINITY));
 /// Any mapping.
 pub const OBJECT: Shape = map(&TEXT, &Shape::Any);
+/// A JSON Schema of the author's.
+pub const SCHEMA: Shape = map(&TEXT.means(Meaning::Keyword), &Shape::Any);
 /// Any list.
 pub const ARRAY: Shape = list(&Shape::Any, 0, MANY);
-pub const DATE: Shape = Shape::Text(Text { min: 0, max: MANY, form: Form::Date });
-pub const DATE_TIME: Shape = Shape::Text(Text { min: 0, max: MANY, form: Form::DateTime });
+pub const DATE: Shape = formed(Form::Date);
+pub const DATE_TIME: Shape = formed(Form::DateTime);
 
 pub const fn text(min: usize, max: usize) -> Shape {
-    Shape::Text(Text { min, max, form: Form::Free })
+    formed(Form::Free).sized(min, max)
+}
+
+pub const fn formed(form: Form) -> Shape {
+    Shape::Text(Text { min: 0, max: MANY, form, meaning: Meaning::Nothing })
 }
 
 pub const fn integer(min: i64, max: i64) -> Shape {
@@ -179,6 +188,28 @@ pub const fn when(cases: &'static [(Condition, Shape)]) -> Shape {
 }
 
 impl Shape {
+    /// Says what a string refers to.
+    pub const fn means(self, meaning: Meaning) -> Self {
+        match self {
+            Self::Text(text) => Self::Text(Text { meaning, ..text }),
+            _ => panic!("only strings have a meaning"),
+        }
+    }
+
+    pub const fn declares(self, sort: Sort) -> Self {
+        self.means(Meaning::Declares(sort))
+    }
+
+    /// The string is the key of an object of this kind.
+    pub const fn names(self, kind: &'static str) -> Self {
+        self.means(Meaning::Object(kind))
+    }
+
+    /// The string names a field of that schema.
+    pub const fn field(self, of: FieldOf) -> Self {
+        self.means(Meaning::Field(of))
+    }
+
     /// Limits the length of a string or the size of a map.
     pub const fn sized(self, min: usize, max: usize) -> Self {
         match self {

@@ -10,6 +10,6 @@ mod formats;
 mod generated;
 mod shapes;
 mod support;
-mod watch;
 mod tables;
+mod watch;
 mod work_checks;

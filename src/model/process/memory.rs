@@ -158,7 +158,7 @@ record! {
     /// The documents of a case.
     pub struct Documents {
         /// The keys of the ArtifactTypes to attach.
-        optional artifacts: Vec<At<Name>> = set(&TYPE_KEY, 0, 20),
+        optional artifacts: Vec<At<Name>> = set(&ARTIFACT_TYPE_KEY, 0, 20),
     }
 
     /// After a case completes, a skill proposes lessons and a person confirms them.
@@ -166,7 +166,7 @@ record! {
         /// The skill that proposes them; `process.retrospective@1` by default.
         optional skill: Option<At<Name>> = SKILL_REFERENCE,
         /// The TaskType of the review.
-        required task_type: At<Name> = TYPE_KEY,
+        required task_type: At<Name> = TASK_TYPE_KEY,
         /// Who reviews them.
         required assign: Vec<Assignee> = CHAIN,
         /// The kinds of node that a lesson may be attached to.

@@ -19,6 +19,7 @@ use crate::yaml::NodeId;
 const TIMERS: Shape = list(&BoundaryTimer::SHAPE, 0, 20);
 const GOVERNED_BY: Shape = list(&Regulation::SHAPE, 0, 20);
 const CHAIN: Shape = list(&Assignee::SHAPE, 1, 10);
+const DATA_WRITES: Shape = cel_map(&FIELD_PATH.field(FieldOf::Data));
 
 record! {
     /// How an organisation takes one kind of case to its outcome.
@@ -36,11 +37,11 @@ record! {
         /// Who answers for the process and hears of missed deadlines.
         optional owner: Vec<Assignee> = CHAIN,
         /// The calendar of working-time deadlines, and of `cal.*` calls that name none.
-        optional calendar: Option<At<Name>> = TYPE_KEY,
+        optional calendar: Option<At<Name>> = CALENDAR_KEY,
         /// The deadline of the whole case, counted from its start.
         optional due: Option<Due>,
         /// The JSON Schema of an instance's data, or `{$ref: <file>}`. It types `data` in expressions.
-        required data: Data,
+        required data: Data = SCHEMA,
         /// The event that opens a case.
         required start: Start,
         /// The further events that reach a running case. `listen` and `onEvent` hear only these.
@@ -66,7 +67,7 @@ record! {
     /// The agent in whose name an object acts.
     pub struct Identity {
         /// The key of an Agent.
-        required agent: At<Name> = SLUG,
+        required agent: At<Name> = AGENT_KEY,
     }
 
     /// How a case begins.
@@ -76,7 +77,7 @@ record! {
         /// Computes the case's key from `event`. One key has one instance.
         required key: Cel,
         /// The first data: a path in `data` to an expression.
-        optional set: CelMap,
+        optional set: CelMap = DATA_WRITES,
     }
 
     /// Routes an event to the case with a matching key.
@@ -86,7 +87,7 @@ record! {
         /// Computes from `event` the key of the case that it belongs to.
         required key: Cel,
         /// Data to write when it arrives.
-        optional set: CelMap,
+        optional set: CelMap = DATA_WRITES,
         /// Steps to run when it arrives.
         optional do_: Block = BLOCK,
     }
@@ -110,7 +111,7 @@ record! {
     /// A phase of the case, with its own steps, milestones and timers.
     pub struct Stage {
         /// Unique among all elements of the process, and stable across versions.
-        required id: At<Name> = ELEMENT_ID,
+        required id: At<Name> = ELEMENT_ID.declares(Sort::Stage),
         /// The name that people see.
         optional display_name: Option<Name> = DISPLAY_NAME,
         /// The guard that opens the stage. Without it the stage opens at the start.
@@ -134,7 +135,7 @@ record! {
     /// A named condition that other guards read as `milestone.<id>`.
     pub struct Milestone {
         /// Unique among all elements of the process.
-        required id: At<Name> = ELEMENT_ID,
+        required id: At<Name> = ELEMENT_ID.declares(Sort::Milestone),
         /// The milestone is reached while this holds.
         required when: Cel,
     }
@@ -142,7 +143,7 @@ record! {
     /// A timer of a stage or of the whole case.
     pub struct BoundaryTimer {
         /// Unique among all elements of the process.
-        required id: At<Name> = ELEMENT_ID,
+        required id: At<Name> = ELEMENT_ID.declares(Sort::Timer),
         /// When it fires.
         required at: Moment,
         /// Ends the work of its stage, or of the whole case, before its steps run.
@@ -168,7 +169,7 @@ record! {
         /// `pin` leaves them on their version; `migrate` moves them.
         required policy: MigrationPolicy,
         /// Renamed elements: the old id to the new one.
-        optional map: Entries<At<Name>> = map(&ELEMENT_ID, &ELEMENT_ID),
+        optional map: Entries<At<Name>> = map(&ELEMENT_ID, &ELEMENT_ID.means(Meaning::MigratedElement)),
     }
 }
 
@@ -176,19 +177,19 @@ choice! {
     /// The source of an event.
     pub enum Signal {
         /// The kind of an observation: a fact that an outside system reports.
-        Observation(At<Name>) = EVENT_NAME,
+        Observation(At<Name>) = EVENT_NAME.means(Meaning::Observation),
         /// The type of one of the platform's own events, such as `task.completed`.
-        Event(At<Name>) = EVENT_NAME,
+        Event(At<Name>) = EVENT_NAME.means(Meaning::Event),
     }
 
     /// One candidate for a piece of work.
     pub enum Assignee {
         /// Anyone who holds this role.
-        Role(At<Name>) = SLUG,
+        Role(At<Name>) = ROLE_KEY,
         /// One person, by id.
         Principal(At<Name>) = VARIABLE_OR_UUID,
         /// The key of an Agent.
-        Agent(At<Name>) = SLUG,
+        Agent(At<Name>) = AGENT_KEY,
         /// Computes a principal's id, `role:<slug>` or `agent:<key>`.
         Expr(Cel),
     }

@@ -11,7 +11,7 @@ record! {
     /// One unit of work or control. It has an `id` and exactly one kind.
     pub struct Step {
         /// Unique among all elements of the process, and stable across versions.
-        required id: At<Name> = ELEMENT_ID,
+        required id: At<Name> = ELEMENT_ID.declares(Sort::Step),
         /// The name that people see.
         optional display_name: Option<Name> = DISPLAY_NAME,
         /// The step is skipped unless this holds.
@@ -37,17 +37,17 @@ record! {
     /// Writes to the data once a step has its result.
     pub struct Writes {
         /// A path in `data` to an expression, which may read `step.result`.
-        optional as_: CelMap,
+        optional as_: CelMap = DATA_WRITES,
     }
 
     /// A task for a person or an agent.
     pub struct Human {
         /// The key of a TaskType.
-        required task_type: At<Name> = TYPE_KEY,
+        required task_type: At<Name> = TASK_TYPE_KEY,
         /// Computes the task's title.
         optional title: Option<Cel>,
         /// Fields to fill in beforehand: a field of the task type to an expression.
-        optional custom_fields: Option<CelMap> = map(&FIELD_NAME, &Cel::SHAPE).sized(0, 32),
+        optional custom_fields: Option<CelMap> = map(&FIELD_NAME.field(FieldOf::Task), &Cel::SHAPE).sized(0, 32),
         /// What the assignee fills in. It types `step.result`.
         optional form: Option<TaskForm>,
         /// Candidates in order; the first that exists gets the task.
@@ -63,7 +63,7 @@ record! {
     /// The form of a task.
     pub struct TaskForm {
         /// The JSON Schema of the result.
-        required schema: Data,
+        required schema: Data = SCHEMA,
         /// Its layout, in JSON Forms.
         optional uischema: NodeId = OBJECT,
     }
@@ -71,7 +71,7 @@ record! {
     /// A vote among approvers. The result is `{outcome, approvedBy, rejectedBy}`; a rejection is not an error.
     pub struct Approve {
         /// The key of a TaskType.
-        optional task_type: Option<At<Name>> = TYPE_KEY,
+        optional task_type: Option<At<Name>> = TASK_TYPE_KEY,
         /// Each item casts one vote.
         required approvers: Vec<Assignee> = CHAIN,
         /// Asks all at once (`parallel`, the default) or one after another.
@@ -95,7 +95,7 @@ record! {
     /// A call of a skill, an agent or another process.
     pub struct Call {
         /// The arguments: a name to an expression.
-        optional input: CelMap,
+        optional input: CelMap = cel_map(&FIELD_PATH.field(FieldOf::Input)),
         /// Raises the error `timeout` if there is no answer by then.
         optional timeout: Option<Moment>,
         /// A deadline, which is recorded when missed but ends nothing.
@@ -107,9 +107,9 @@ record! {
     /// Evaluates a decision table. The result is the outputs of the matching row.
     pub struct Decide {
         /// The id of a table in `decisions`.
-        required table: At<Name> = ELEMENT_ID,
+        required table: At<Name> = ELEMENT_ID.means(Meaning::Element(&[Sort::Table], &[])),
         /// Replaces the expressions of the named inputs.
-        optional input: CelMap,
+        optional input: CelMap = cel_map(&FIELD_PATH.means(Meaning::Column(Sort::Input))),
     }
 
     /// Waits for the first of several events. The result is `{option, event}`.
@@ -153,7 +153,7 @@ record! {
     /// One branch of a fork.
     pub struct Branch {
         /// Unique among all elements of the process.
-        required id: At<Name> = ELEMENT_ID,
+        required id: At<Name> = ELEMENT_ID.declares(Sort::Branch),
         /// Its steps.
         required do_: Block = BLOCK,
     }
@@ -235,7 +235,7 @@ choice! {
         /// Pauses for a duration, or until a moment.
         Wait(Moment),
         /// Writes to the data: a path to an expression. All are computed from the data as it was before.
-        Set(CelMap),
+        Set(CelMap) = DATA_WRITES,
         /// Raises an error, which fails the case unless a `try` handles it.
         Raise(Raise),
         /// Undoes finished steps, latest first: `all`, or those listed.
@@ -257,9 +257,9 @@ choice! {
         /// A Skill, as `name@version`.
         Skill(At<Name>) = SKILL_REFERENCE,
         /// The key of an Agent, which gets a task.
-        Agent(At<Name>) = SLUG,
+        Agent(At<Name>) = AGENT_KEY,
         /// The key of a Process, which runs as a child case.
-        Process(At<Name>) = TYPE_KEY,
+        Process(At<Name>) = PROCESS_KEY,
     }
 
     /// A quorum that is counted.
@@ -306,7 +306,10 @@ pub enum Compensate {
 }
 
 impl Shaped for Compensate {
-    const SHAPE: Shape = Shape::Either(&[Shape::Words(&["all"]), list(&ELEMENT_ID, 1, MANY)]);
+    const SHAPE: Shape = Shape::Either(&[
+        Shape::Words(&["all"]),
+        list(&ELEMENT_ID.means(Meaning::Element(&[Sort::Step], &[])), 1, MANY),
+    ]);
 }
 
 impl Decode for Compensate {

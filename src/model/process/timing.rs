@@ -106,7 +106,7 @@ record! {
     /// A deadline given by its length.
     pub struct Term {
         /// The calendar of the working units; by default that of the process.
-        optional calendar: Option<At<Name>> = TYPE_KEY,
+        optional calendar: Option<At<Name>> = CALENDAR_KEY,
         /// Records a warning this long before the deadline.
         optional warn_before: Option<Warning>,
     } + one_of length: Length

@@ -12,8 +12,9 @@ use crate::yaml::NodeId;
 
 const SUBJECT_KEY: Shape = TYPE_KEY.sized(0, MANY);
 const ANSWERS: Shape = list(&MockAnswer::SHAPE, 1, MANY);
-const SETTINGS: Shape = map(&super::settings::SETTING_NAME, &Shape::Any);
-const PRINCIPALS: Shape = map(&TEXT, &STRINGS);
+const SETTINGS: Shape = map(&super::settings::SETTING_NAME.field(FieldOf::Settings), &Shape::Any);
+const PRINCIPALS: Shape = map(&TEXT.names("Role"), &STRINGS);
+const STEP: Shape = TEXT.means(Meaning::Element(&[Sort::Step], &["retrospective"]));
 
 record! {
     /// A scenario: a set-up, things that happen, and what to expect of them.
@@ -21,11 +22,11 @@ record! {
         /// What is tested: a `process` (the default), a `rule` or a `taskType`.
         optional subject: Subject,
         /// The key of the Process under test.
-        optional process: Option<At<Name>> = SUBJECT_KEY,
+        optional process: Option<At<Name>> = SUBJECT_KEY.names("Process"),
         /// The key of the WorkRule under test.
-        optional rule: Option<At<Name>> = SUBJECT_KEY,
+        optional rule: Option<At<Name>> = SUBJECT_KEY.names("WorkRule"),
         /// The key of the TaskType under test.
-        optional task_type: Option<At<Name>> = SUBJECT_KEY,
+        optional task_type: Option<At<Name>> = SUBJECT_KEY.names("TaskType"),
         /// The version that the scenario was written for. The runner does not read it.
         optional version: NodeId = at_least(1),
         /// What the scenario shows, in a few words.
@@ -53,7 +54,7 @@ record! {
         /// By `name@version`. Calls take the fitting answers in turn, and the last one repeats.
         optional skills: Entries<Vec<MockAnswer>> = map(&SKILL_REFERENCE, &ANSWERS),
         /// By the agent's key, in turn like those of skills.
-        optional agents: Entries<Vec<MockAnswer>> = map(&TEXT, &ANSWERS),
+        optional agents: Entries<Vec<MockAnswer>> = map(&TEXT.names("Agent"), &ANSWERS),
         /// For `recall` steps. The first fitting answer is used every time.
         optional recall: Vec<MockAnswer> = list(&MockAnswer::SHAPE, 0, MANY),
     }
@@ -61,9 +62,9 @@ record! {
     /// One canned answer.
     pub struct MockAnswer {
         /// Only for calls from this step.
-        optional step: Option<At<Name>>,
+        optional step: Option<At<Name>> = STEP,
         /// Only for calls whose `input` passes this CEL condition.
-        optional when: Option<Cel> = TEXT,
+        optional when: Option<Cel> = formed(Form::Expression),
     } + one_of reply: Reply
 
     /// The error of a failed call.
@@ -89,7 +90,7 @@ choice! {
         /// No answer comes.
         Timeout(bool) = Shape::Flag(true),
         /// The call succeeds with this.
-        Output(At<Json>) = Shape::Any,
+        Output(At<Json>) = Shape::Either(&[map(&TEXT.field(FieldOf::Output), &Shape::Any), Shape::Any]),
         /// The call fails.
         Error(MockError),
     }

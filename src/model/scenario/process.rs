@@ -2,6 +2,11 @@
 
 use super::*;
 
+const DATA: Shape = map(&TEXT.field(FieldOf::Data), &Shape::Any);
+const STAGE: Shape = TEXT.means(Meaning::Element(&[Sort::Stage], &[]));
+/// What can have a timer or a deadline.
+const TIMED: Meaning = Meaning::Element(&[Sort::Step, Sort::Timer], &["process"]);
+
 record! {
     /// The part of a scenario that is particular to processes.
     pub struct ProcessScenario {
@@ -15,13 +20,13 @@ record! {
         /// The time; `2026-01-05T09:00:00Z` by default. Only `advance` moves it.
         optional clock: Option<At<Name>> = DATE_TIME,
         /// Starts a case with this data, under the key `test` and without `start.set`.
-        optional data: Option<Data>,
+        optional data: Option<Data> = DATA,
         /// Not supported by the platform's runner.
-        optional stage: Option<At<Name>>,
+        optional stage: Option<At<Name>> = STAGE,
         /// Continues a live instance, which needs a server.
         optional from_instance: Option<At<Name>>,
         /// A calendar to use in place of the process's own.
-        optional calendar: Option<At<Name>>,
+        optional calendar: Option<At<Name>> = TEXT.names("Calendar"),
         /// The saved settings of the package.
         optional settings: Option<Data> = SETTINGS,
         /// A role to the people who hold it.
@@ -33,9 +38,9 @@ record! {
         /// The source of an observation.
         optional source: Option<Name>,
         /// Binds an observation to the newest task of this step, as `payload.taskId`.
-        optional task: Option<At<Name>>,
+        optional task: Option<At<Name>> = STEP,
         /// Who sends it: `event.actorId`.
-        optional by: Option<At<Name>> = text(1, MANY),
+        optional by: Option<At<Name>> = PARTY.sized(1, MANY),
         /// Its content: `event.payload`.
         optional payload: Option<Data>,
     } + one_of signal: EmittedSignal
@@ -43,11 +48,11 @@ record! {
     /// Finishes or cancels a task.
     pub struct CompleteTask {
         /// The step whose newest open task is meant.
-        required step: At<Name>,
+        required step: At<Name> = STEP,
         /// Who does it: the assignee, or a holder of the assigned role.
-        optional by: Option<At<Name>>,
+        optional by: Option<At<Name>> = PARTY,
         /// The fields that they fill in.
-        optional output: Option<Data>,
+        optional output: Option<Data> = map(&TEXT.field(FieldOf::Form), &Shape::Any),
         /// Cancels the task instead.
         optional cancel: bool = Shape::Flag(true),
     }
@@ -55,7 +60,7 @@ record! {
     /// One vote.
     pub struct Vote {
         /// The `approve` step.
-        required step: At<Name>,
+        required step: At<Name> = STEP,
         /// Who votes.
         required by: At<Name>,
         /// How they vote.
@@ -73,19 +78,19 @@ record! {
         /// The type of the error that failed the case.
         optional error: Option<At<Name>>,
         /// A stage to its state.
-        optional stages: Option<Entries<At<StageState>>> = map(&TEXT, &StageState::SHAPE),
+        optional stages: Option<Entries<At<StageState>>> = map(&STAGE, &StageState::SHAPE),
         /// Milestones that are reached.
-        optional milestones: Option<Vec<At<Name>>> = STRINGS,
+        optional milestones: Option<Vec<At<Name>>> = list(&TEXT.means(Meaning::Element(&[Sort::Milestone], &[])), 0, MANY),
         /// Tasks that exist, open or not.
         optional tasks: Option<Vec<ExpectedTask>> = list(&ExpectedTask::SHAPE, 0, MANY),
         /// Timers that are pending.
         optional timers: Option<Vec<ExpectedTimer>> = list(&ExpectedTimer::SHAPE, 0, MANY),
         /// A path in the data, as `a.b.0` or a JSON pointer, to its value.
-        optional data: Option<Entries<At<Json>>> = OBJECT,
+        optional data: Option<Entries<At<Json>>> = DATA,
         /// An open step, or `process`, to the state of its deadline.
-        optional sla: Option<Entries<At<ExpectedSla>>> = map(&ELEMENT_ID, &ExpectedSla::SHAPE).sized(1, MANY),
+        optional sla: Option<Entries<At<ExpectedSla>>> = map(&ELEMENT_ID.means(TIMED), &ExpectedSla::SHAPE).sized(1, MANY),
         /// Event types that were emitted since the previous `expect`.
-        optional events: Vec<At<Name>> = STRINGS,
+        optional events: Vec<At<Name>> = list(&TEXT.means(Meaning::Event), 0, MANY),
         /// What work rules decided since the previous `expect`.
         optional rules: Vec<At<Json>> = list(&RULE_DECISION, 0, MANY),
         /// What was asked of the knowledge base and written to it.
@@ -97,21 +102,21 @@ record! {
     /// A task that must exist.
     pub struct ExpectedTask {
         /// The step that created it.
-        optional step: Option<At<Name>>,
+        optional step: Option<At<Name>> = STEP,
         /// `open`, `completed` or `cancelled`.
         optional status: Option<Name>,
         /// A person, `role:<slug>` or `agent:<key>`.
-        optional assignee: Option<Name>,
+        optional assignee: Option<Name> = PARTY,
         /// Its deadline.
         optional due: Option<Name>,
         /// Fields that the step filled in beforehand.
-        optional custom_fields: Option<Data>,
+        optional custom_fields: Option<Data> = TASK_FIELDS,
     } + with { others: Some(&Shape::Any) }
 
     /// A timer that must be pending.
     pub struct ExpectedTimer {
         /// The element that it belongs to, or `process` for the deadline of the case.
-        optional id: Option<At<Name>>,
+        optional id: Option<At<Name>> = TEXT.means(TIMED),
         /// When it fires.
         optional at: Option<Name>,
         /// Whether that moment rests on a provisional year.
@@ -121,7 +126,7 @@ record! {
     /// Traffic with the knowledge base, over the whole scenario.
     pub struct ExpectedMemory {
         /// `recall` steps that got an answer.
-        optional recalled: Vec<At<Name>> = STRINGS,
+        optional recalled: Vec<At<Name>> = list(&STEP, 0, MANY),
         /// Parts of what `remember` steps wrote.
         optional remembered: Vec<At<Json>> = list(&OBJECT, 0, MANY),
     }
@@ -129,11 +134,11 @@ record! {
 
 const RULE_DECISION: Shape = object! {
     /// The key of the rule.
-    optional "rule": TEXT,
+    optional "rule": TEXT.names("WorkRule"),
     /// The kind of its action.
     optional "action": TEXT,
     /// The step whose task it acted on.
-    optional "step": TEXT,
+    optional "step": STEP,
     /// What came of it.
     optional "result": Shape::Words(&["matched", "not_matched", "skipped", "failed"]),
     /// Why it was skipped or failed.
@@ -149,7 +154,7 @@ choice! {
         /// Sends an event.
         Emit(Emit),
         /// Moves the clock by an ISO 8601 duration, or `until:<element>`'s next timer. Timers fire only here.
-        Advance(At<Name>),
+        Advance(At<Name>) = TEXT.means(Meaning::Prefixed(&[("until:", TIMED)])),
         /// Finishes or cancels a task.
         Complete(CompleteTask),
         /// Casts a vote.
@@ -161,9 +166,9 @@ choice! {
     /// The kind of an emitted event.
     pub enum EmittedSignal {
         /// The kind of an observation.
-        Observation(At<Name>),
+        Observation(At<Name>) = TEXT.means(Meaning::Observation),
         /// The type of one of the platform's own events.
-        Event(At<Name>),
+        Event(At<Name>) = TEXT.means(Meaning::Event),
     }
 }
 

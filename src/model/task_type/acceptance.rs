@@ -32,7 +32,7 @@ record! {
     /// The details of a criterion of any kind.
     pub struct CriterionSpec {
         /// The skill that decides, as `name@version`.
-        optional skill: Option<At<Name>>,
+        optional skill: Option<At<Name>> = TEXT.names("Skill"),
         /// Its inputs, with `$.task` paths.
         optional inputs: Inputs = OBJECT,
         /// Output fields and the values that count as success.
@@ -50,7 +50,7 @@ record! {
     /// An artifact that a task must have.
     pub struct ArtifactDemand {
         /// The key of an ArtifactType.
-        required type_: At<Name> = TYPE_KEY,
+        required type_: At<Name> = ARTIFACT_TYPE_KEY,
         /// The media types that count.
         optional media_types: MediaTypes = list(&TEXT, 1, MANY),
         /// Whether it needs stored content; `required` by default.

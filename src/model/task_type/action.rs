@@ -57,7 +57,7 @@ record! {
     /// A task to create.
     pub struct EnsureWork {
         /// The key of a TaskType.
-        required type_: TaskText,
+        required type_: TaskText = TEXT.names("TaskType"),
         /// Makes the action safe to repeat: one key, one task.
         required key: TaskText,
         /// The task's title.
@@ -65,7 +65,7 @@ record! {
         /// Its description.
         optional description: Option<TaskText>,
         /// A principal's id, or `agent:<key>`.
-        optional assignee: Option<TaskText>,
+        optional assignee: Option<TaskText> = PARTY,
         /// `critical`, `high`, `medium` or `low`.
         optional priority: Option<TaskText>,
         /// Its workspace; by default that of the gated task.
@@ -73,7 +73,7 @@ record! {
         /// One relation from the new task to another.
         optional relation: Entries<TaskText> = map(&Relation::SHAPE, &TEXT).sized(1, 1),
         /// Its fields.
-        optional custom_fields: Entries<TaskText> = map(&FIELD_NAME, &TEXT).sized(0, 32),
+        optional custom_fields: Entries<TaskText> = map(&FIELD_NAME.field(FieldOf::Task), &TEXT).sized(0, 32),
         /// Opens a gate on the new task.
         optional request_approval: Option<RequestApproval>,
     }
@@ -81,7 +81,7 @@ record! {
     /// A gate to open.
     pub struct RequestApproval {
         /// A principal's id, or `role:<slug>`.
-        required assignee: TaskText,
+        required assignee: TaskText = PARTY,
         /// What they are asked.
         optional comment: Option<TaskText>,
     }
@@ -103,7 +103,7 @@ record! {
     /// A move to make.
     pub struct TaskMove {
         /// The new status.
-        required status: TaskText,
+        required status: TaskText = TEXT.means(Meaning::Status),
         /// The task; by default the gated one.
         optional task: Option<TaskText>,
     }
@@ -111,7 +111,7 @@ record! {
     /// A skill to call, and the reactions to its answer.
     pub struct InvokeSkill {
         /// The skill, as `name@version`.
-        required skill: At<Name>,
+        required skill: At<Name> = TEXT.names("Skill"),
         /// Its inputs.
         optional inputs: Inputs = OBJECT,
         /// Output fields and the values that count as success.

@@ -45,7 +45,7 @@ record! {
         /// The name of the input.
         required key: At<Name> = SLOT_KEY,
         /// The key of an ArtifactType.
-        required type_: At<Name> = TYPE_KEY,
+        required type_: At<Name> = ARTIFACT_TYPE_KEY,
         /// The relation that leads to the task that has it.
         required from: Relation = Shape::Words(&["depends_on", "spawned_by", "parent"]),
         /// The task cannot be claimed without it.
@@ -57,7 +57,7 @@ record! {
         /// The name of the output.
         required key: At<Name> = SLOT_KEY,
         /// The key of an ArtifactType.
-        required type_: At<Name> = TYPE_KEY,
+        required type_: At<Name> = ARTIFACT_TYPE_KEY,
         /// The task is not accepted without it.
         optional required: bool,
         /// Narrows the media types of the artifact type.

@@ -2,7 +2,7 @@
 
 use crate::shape::*;
 
-pub const STATUS_KEY: Shape = text(1, 64);
+pub const STATUS_KEY: Shape = text(1, 64).means(Meaning::Status);
 pub const TRANSITIONS: Shape = list(&Transition::SHAPE, 0, MANY);
 
 words! {
@@ -33,7 +33,7 @@ record! {
     /// A status of a task.
     pub struct TaskStatus {
         /// Its key.
-        required key: At<Name> = STATUS_KEY,
+        required key: At<Name> = STATUS_KEY.declares(Sort::Status),
         /// What it means to the platform, whatever it is called.
         required category: At<Category>,
         /// The name that people see.

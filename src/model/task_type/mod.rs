@@ -44,7 +44,7 @@ record! {
         /// The artifacts that the task receives and must hand in.
         optional artifact_schema: ArtifactSchema,
         /// The roles that may take the task.
-        optional executor_roles: Vec<At<Name>> = set(&SLUG, 0, 20),
+        optional executor_roles: Vec<At<Name>> = set(&ROLE_KEY, 0, 20),
         /// The criteria that every completion must pass, in order.
         optional acceptance: Vec<Criterion> = list(&Criterion::SHAPE, 0, 20),
         /// What the executor is shown from the knowledge base.
@@ -77,7 +77,7 @@ impl TaskType {
 
 const EXECUTION: Shape = object! {
     /// The name of a Skill, without a version.
-    required "skill": pattern!("^[^@]+$", "the name of a skill, without `@version`").sized(0, 200),
+    required "skill": pattern!("^[^@]+$", "the name of a skill, without `@version`").sized(0, 200).means(Meaning::SkillName),
     /// Its version.
     required "version": text(1, 50),
     /// A path in the task that gives all the inputs, or an input to a path. `$.customFields` by default.
