@@ -5,6 +5,7 @@ mod cost;
 mod format;
 mod input;
 mod lists;
+mod literals;
 mod machine;
 mod operators;
 mod outcome;
