@@ -8,6 +8,7 @@ pub mod events;
 pub mod guards;
 mod installation;
 mod knowledge;
+pub mod lint;
 mod manifest;
 mod messages;
 mod organisation;
@@ -87,11 +88,14 @@ pub fn analyse(workspace: Workspace) -> Analysis {
         let programs = check_objects(&context, &mut findings);
         let rules = work::check_all(package, &catalog, &mut findings);
         findings.extend(scenario::check_all(&context));
+        lint::check_files(package, &mut findings);
+        lint::allow::filter(&mut findings);
         finding::sort(&mut findings);
         Checked { package: package.clone(), catalog, calendars: visible, programs, rules, findings }
     };
     let packages = duplicates.into_par_iter().enumerate().map(check).collect();
     let mut findings = [workspace.findings.clone(), installation::check(&workspace)].concat();
+    lint::allow::filter(&mut findings);
     finding::sort(&mut findings);
     Analysis { findings, packages, workspace }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Context;
+use super::{Context, lint};
 use crate::finding::{Code, Finding, Severity};
 use crate::model::process::Process;
 use crate::model::scenario::{EmittedSignal, ProcessScenario, ScenarioStep, Subject};
@@ -22,7 +22,9 @@ pub fn check_all(context: &Context) -> Vec<Finding> {
                 findings.extend(unknown_senders(context.catalog, scenario));
                 let family = families.entry(&object.identity).or_insert_with(|| Family::of(context.catalog, object));
                 if let Some(family) = family {
-                    family.check(scenario, &mut findings);
+                    let body = ProcessScenario::decode(scenario.source.root());
+                    family.check(scenario, &body, &mut findings);
+                    lint::scenario::check(context.catalog, scenario, &body, &family.0, &mut findings);
                 }
             }
             (Ok(_), _) => findings.extend(ignored_fields(scenario).chain(oversized_artifacts(scenario))),
@@ -110,9 +112,9 @@ impl<'a> Family<'a> {
         Some(family)
     }
 
-    fn check(&self, scenario: &Scenario, findings: &mut Vec<Finding>) {
+    fn check(&self, scenario: &Scenario, body: &ProcessScenario, findings: &mut Vec<Finding>) {
         let source = &scenario.source;
-        for step in ProcessScenario::decode(source.root()).steps {
+        for step in &body.steps {
             let mut named = Vec::new();
             match &step.value {
                 ScenarioStep::Complete(complete) => named.push(complete.step.node),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Env;
 use super::schema::{Builder, SchemaError, is_field_name};
 use super::types::{Field, Record, Scalar, Type};
 use crate::json::Json;
@@ -74,6 +75,11 @@ pub fn settings(schema: &Json) -> Result<Type, SchemaError> {
 /// The type of the name that `catch[].as` binds.
 pub fn caught_error() -> Type {
     record(&[(&["type"], TEXT), (&["status"], INTEGER), (&["detail"], TEXT)])
+}
+
+/// What the `when` of a scenario's mock sees.
+pub fn of_mock() -> Env {
+    Env::process().with("input", Type::Dyn)
 }
 
 fn record(groups: &[(&[&str], Type)]) -> Type {

@@ -166,6 +166,36 @@ codes! {
     InvalidMigration = "invalid_migration", Error;
     UnknownElement = "unknown_element", Error;
 
+    "Faults that the platform accepts":
+    UnheardEvent = "unheard_event", Warning;
+    UnknownStage = "unknown_stage", Warning;
+    UnknownMilestone = "unknown_milestone", Warning;
+    UnknownField = "unknown_field", Warning;
+    MilestoneMayBeUnset = "milestone_may_be_unset", Warning;
+    MayBeUnset = "may_be_unset", Warning;
+    FormConflictsWithType = "form_conflicts_with_type", Warning;
+    UnknownFormScope = "unknown_form_scope", Warning;
+    IgnoredField = "ignored_field", Warning;
+    BindingLostInFork = "binding_lost_in_fork", Warning;
+    InexactDuration = "inexact_duration", Warning;
+    EscalationWithoutDue = "escalation_without_due", Warning;
+    StepsAfterEnd = "steps_after_end", Warning;
+    ValueOutsideSchema = "value_outside_schema", Warning;
+    InvalidLiteral = "invalid_literal", Warning;
+    UntypedNumber = "untyped_number", Warning;
+    NumberPrintedWithExponent = "number_printed_with_exponent", Warning;
+    SuspiciousTableCell = "suspicious_table_cell", Warning;
+    MissingPermission = "missing_permission", Warning;
+    UndeclaredRole = "undeclared_role", Warning;
+    UntrustedExclusion = "untrusted_exclusion", Warning;
+    DeprecatedGoalId = "deprecated_goal_id", Warning;
+    AmbiguousScalar = "ambiguous_scalar", Warning;
+    InvalidObservationSchema = "invalid_observation_schema", Warning;
+    PayloadMismatch = "payload_mismatch", Warning;
+    InvalidMock = "invalid_mock", Warning;
+    UndiscoveredTest = "undiscovered_test", Warning;
+    InvalidAllow = "invalid_allow", Warning;
+
     "Decision tables":
     UnknownDecisionTable = "unknown_decision_table", Error;
     UnusedDecisionTable = "unused_decision_table", Warning;

@@ -6,7 +6,7 @@ mod schema;
 use std::fmt::Write;
 
 pub use excess::Excess;
-pub use schema::{Schema, Violation};
+pub use schema::{Schema, Violation, type_names};
 pub use serde_json::Value as Json;
 
 pub type Object = serde_json::Map<String, Json>;

@@ -64,6 +64,15 @@ impl Schema {
     }
 }
 
+/// The names under a schema's `type`, which may be one or a list.
+pub fn type_names(schema: &Json) -> impl Iterator<Item = &str> {
+    schema["type"]
+        .as_array()
+        .map_or(std::slice::from_ref(&schema["type"]), Vec::as_slice)
+        .iter()
+        .filter_map(Json::as_str)
+}
+
 impl From<ValidationError<'_>> for Violation {
     fn from(error: ValidationError) -> Self {
         Self {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Object, Package, Source};
+use super::{Object, Observation, Package, Source};
 use crate::finding::{Code, Finding, Severity};
 use crate::model::skill::Skill;
 use crate::model::task_type::{ArtifactType, SYSTEM_TASK_TYPE, TaskType};
@@ -14,6 +14,7 @@ use crate::yaml::Node;
 #[derive(Debug, Default)]
 pub struct Catalog {
     objects: BTreeMap<Kind, BTreeMap<Name, Arc<Object>>>,
+    observations: BTreeMap<Name, Arc<Observation>>,
     /// The kinds (`None` for all) of which an unreadable file or a missing package may define more.
     uncertain: Vec<Option<Kind>>,
     /// It says which objects are retired.
@@ -31,6 +32,8 @@ impl Catalog {
         catalog.uncertain.extend((!whole).then_some(None));
         for package in packages {
             catalog.uncertain.extend(&package.unidentified);
+            // Dependencies come first, so a package's own description of a payload wins.
+            catalog.observations.extend(package.observations.iter().map(|it| (it.kind.clone(), it.clone())));
             for object in &package.objects {
                 catalog
                     .objects
@@ -97,6 +100,11 @@ impl Catalog {
     /// The spec of an object that was read to its end. Half a schema would only mislead.
     fn spec(&self, kind: Kind, identity: &str) -> Option<&Spec> {
         self.get(kind, identity).filter(|object| object.source.document.is_complete()).map(|object| &object.spec)
+    }
+
+    /// The schema of an observation's payload, if an author wrote one.
+    pub fn observation(&self, kind: &str) -> Option<&Arc<Observation>> {
+        self.observations.get(kind)
     }
 
     /// By `name@version`.

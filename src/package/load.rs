@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::variables::{Environment, Values};
-use super::{MANIFEST, Object, Package, Scenario, Source};
+use super::{MANIFEST, Object, Observation, Package, Scenario, Source};
 use crate::finding::{Code, Finding};
 use crate::model::Kind;
 use crate::model::manifest::Manifest;
@@ -29,6 +29,7 @@ enum Loaded {
     Object(Object),
     Scenario(Scenario),
     Dictionary(Source),
+    Observation(Observation),
     Unidentified(Option<Kind>),
     Nothing,
 }
@@ -57,6 +58,7 @@ impl Package {
             objects: Vec::new(),
             scenarios: Vec::new(),
             dictionaries: Vec::new(),
+            observations: Vec::new(),
             unidentified: Vec::new(),
             findings,
         }
@@ -80,6 +82,7 @@ impl Package {
                 Loaded::Object(object) => self.objects.push(Arc::new(object)),
                 Loaded::Scenario(scenario) => self.scenarios.push(Arc::new(scenario)),
                 Loaded::Dictionary(source) => self.dictionaries.push(source),
+                Loaded::Observation(observation) => self.observations.push(Arc::new(observation)),
                 Loaded::Unidentified(kind) => self.unidentified.push(kind),
                 Loaded::Nothing => {}
             }
@@ -110,7 +113,14 @@ impl Loader<'_> {
             Some("tests") if path.ends_with(".test.yaml") || path.ends_with(".test.yml") => {
                 Loaded::Scenario(self.scenario(path, read(&mut findings), &mut findings))
             }
-            Some("tests" | "schemas") => Loaded::Nothing,
+            Some("tests") => {
+                findings.extend(undiscovered_test(path, &read(&mut Vec::new())));
+                Loaded::Nothing
+            }
+            Some("schemas") => match Observation::kind_at(path) {
+                Some(kind) => Loaded::Observation(Observation::new(kind, path, read(&mut findings), &mut findings)),
+                None => Loaded::Nothing,
+            },
             Some("i18n") => Loaded::Dictionary(Source::new(path, read(&mut findings), Vec::new(), &mut findings)),
             _ => match self.object(path, read(&mut findings), &mut findings) {
                 Some(object) => Loaded::Object(object),
@@ -119,6 +129,18 @@ impl Loader<'_> {
         };
         (loaded, findings)
     }
+}
+
+/// A warning if a file under `tests/` that is not named as a scenario looks like one.
+fn undiscovered_test(path: &str, document: &Document) -> Option<Finding> {
+    let root = document.root();
+    let subject = ["process", "rule", "taskType"].into_iter().find_map(|key| root.get(key).present())?;
+    let name = path.rsplit('/').next()?.rsplit_once('.')?.0;
+    let name = ["-test", "_test", ".tests", ".spec"].into_iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
+    root.get("steps").is_list().then(|| {
+        let message = "this scenario never runs: only files named `*.test.yaml` are scenarios";
+        subject.key().finding(Code::UndiscoveredTest, message).hint(format!("rename the file to `{name}.test.yaml`"))
+    })
 }
 
 /// A file that cannot be read gives a finding and an incomplete, empty document.

@@ -8,6 +8,7 @@ mod data_ref;
 mod load;
 mod normalise;
 mod object;
+mod observation;
 pub mod settings;
 pub mod variables;
 mod workspace;
@@ -17,6 +18,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use catalog::Catalog;
+pub use observation::Observation;
 pub use variables::Environment;
 pub use workspace::{Selection, Workspace};
 
@@ -41,6 +43,8 @@ pub struct Package {
     pub scenarios: Vec<Arc<Scenario>>,
     /// The YAML files under `i18n/`.
     pub dictionaries: Vec<Source>,
+    /// The schemas of observations' payloads. They are not among [`Package::sources`], since the platform ignores them.
+    pub observations: Vec<Arc<Observation>>,
     /// For each file too broken to say what it defines, the kind that its folder suggests.
     pub unidentified: Vec<Option<Kind>>,
     /// What went wrong while loading.

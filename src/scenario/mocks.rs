@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Stop;
 use super::world::{Answers, Call, Callee};
 use crate::calendar::Calendars;
-use crate::expr::{self, Env, Expr, Type};
+use crate::expr::{self, Expr};
 use crate::json::Json;
 use crate::model::scenario::{MockAnswer, Mocks, Reply};
 use crate::yaml::NodeId;
@@ -34,7 +34,7 @@ impl<'a> Mocked<'a> {
         let Some(when) = &answer.when else { return Ok(true) };
         let broken = |why: &dyn std::fmt::Display| Stop::new(format!("the mock's `when` fails: {why}")).at(when.node);
         if !self.conditions.contains_key(&when.node) {
-            let env = Env::process().with("input", Type::Dyn);
+            let env = expr::variables::of_mock();
             self.conditions.insert(when.node, expr::compile(&when.text, &env).map_err(|fault| broken(&fault))?);
         }
         let condition = &self.conditions[&when.node];

@@ -7,7 +7,11 @@ fn installation(spec: &str) -> File {
 }
 
 fn agent(spec: &str) -> File {
-    object("Agent", "bot", &format!("displayName: B, identity: {{kind: service}}, placement: none, {spec}"))
+    object(
+        "Agent",
+        "bot",
+        &format!("displayName: B, identity: {{kind: service, permissions: [tasks.write]}}, placement: none, {spec}"),
+    )
 }
 
 fn process(spec: &str, step: &str) -> [File; 2] {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub(super) use settings::settings_schema;
 
-use super::{Compiled, Context};
+use super::{Compiled, Context, lint};
 use crate::finding::{Code, Finding};
 use crate::json::Schema;
 use crate::model::Kind;
@@ -64,11 +64,20 @@ pub fn check(context: &Context, object: &Object, spec: &Arc<Process>) -> (Option
     checker.steps(&scope);
     checker.projection(&scope);
     checker.retrospective(&scope);
-    let tables = spec.decisions.iter().map(|table| checker.table(table, &scope)).collect();
+    let tables: Vec<_> = spec.decisions.iter().map(|table| checker.table(table, &scope)).collect();
     checker.structure();
     checker.reachability();
 
-    let Checker { expressions, unset, findings, .. } = checker;
+    let Checker { expressions, unset, mut findings, .. } = checker;
+    let checked = lint::process::Checked {
+        catalog: context.catalog,
+        source,
+        spec,
+        outline: &outline,
+        expressions: &expressions,
+        tables: &tables,
+    };
+    lint::process::check(checked, &mut findings);
     if !source.is_sound() || !source.spec().is_map() || findings.iter().any(Finding::is_error) {
         return (None, findings);
     }

@@ -6,7 +6,7 @@ use super::schemas::is_object_schema;
 use super::scope::Scope;
 use crate::expr::Type;
 use crate::finding::{Code, Finding};
-use crate::json::Json;
+use crate::json::{Json, type_names};
 use crate::model::Kind;
 use crate::model::common::CelMap;
 use crate::model::process::{Call, Step};
@@ -55,14 +55,6 @@ impl<'a> Target<'a> {
         }
         Ok(Some((schema, node)))
     }
-}
-
-fn type_names(schema: &Json) -> impl Iterator<Item = &str> {
-    schema["type"]
-        .as_array()
-        .map_or(std::slice::from_ref(&schema["type"]), Vec::as_slice)
-        .iter()
-        .filter_map(Json::as_str)
 }
 
 /// Only `type` is compared: not `enum`, `format`, bounds or what lies below.
