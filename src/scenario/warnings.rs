@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Verdict;
 use super::story::{Beat, words};
+use crate::check::lint::allow;
 use crate::engine::Decided;
 use crate::finding::{self, Code, Finding};
 use crate::model::scenario::MockAnswer;
@@ -23,6 +24,7 @@ pub fn of(verdicts: &[Verdict]) -> Vec<Finding> {
         found.retain(|finding| !findings.contains(finding));
         findings.extend(found);
     }
+    allow::filter(&mut findings);
     findings
 }
 
