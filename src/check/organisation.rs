@@ -11,6 +11,7 @@ pub fn workspace_type(catalog: &Catalog, source: &Source) -> Vec<Finding> {
     unknown.chain(field_schema(source)).collect()
 }
 
+/// Its lifecycle is checked with those of task types.
 pub fn project_template(source: &Source) -> Vec<Finding> {
     let mut findings = field_schema(source);
     for name in ["defaultConfig", "memoryDefaults"] {

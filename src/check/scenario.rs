@@ -10,6 +10,7 @@ use crate::model::{Kind, Spec};
 use crate::package::{Catalog, Object, Scenario};
 use crate::program::{ElementKind, Outline};
 use crate::shape::{Decode, Name};
+use crate::work::AGENT_PREFIX;
 use crate::yaml::Node;
 
 pub fn check_all(context: &Context) -> Vec<Finding> {
@@ -77,12 +78,7 @@ fn oversized_artifacts(scenario: &Scenario) -> impl Iterator<Item = Finding> {
 fn unknown_senders(catalog: &Catalog, scenario: &Scenario) -> impl Iterator<Item = Finding> {
     scenario.source.root().get("steps").items().filter_map(|step| {
         let by = scenario.source.sound(step.get("emit").get("by").id)?;
-        let key = by.text().strip_prefix("agent:").filter(|key| catalog.lacks(Kind::Agent, key))?;
-        let range = by.text().len() - key.len()..by.text().len();
-        let message = format!("no Agent `{key}` is declared in this package or in those it requires");
-        let finding = by.finding_at(by.span_within(range.clone()), Code::UnknownAgent, message);
-        let known = catalog.all(Kind::Agent).map(|agent| &*agent.identity);
-        Some(finding.severity(Severity::Warning).suggest(key, known, |meant| by.replace(range, meant)))
+        Some(catalog.unresolved_after(AGENT_PREFIX, Kind::Agent, by, Code::UnknownAgent)?.severity(Severity::Warning))
     })
 }
 

@@ -104,6 +104,11 @@ fn agents_connections_and_templates() {
     table(
         |spec| [object("ProjectTemplate", "t", &format!("displayName: T, {spec}"))],
         &[
+            ("lifecycleSchema: {statuses: [{key: a, category: planned}], initialStatus: a}", ""),
+            (
+                "lifecycleSchema: {statuses: [{key: a, category: paused}], initialStatus: b, transitions: [{from: a, to: [c]}]}",
+                "invalid_lifecycle_schema b; invalid_lifecycle_schema c",
+            ),
             ("fieldSchema: {type: text}", "invalid_json_schema text"),
             ("defaultConfig: {settings: {password: x}}", "secret_material_rejected? password"),
         ],
@@ -318,7 +323,10 @@ fn senders_and_artifacts_of_scenarios() {
     let emit = |by| format!("{{emit: {{observation: a.b, by: '{by}'}}}}");
     let steps = ["agent:bot", "anna", "agent:bots"].map(emit).join(", ");
     let scenario = file("tests/a.test.yaml", &format!("{{name: A, process: c, steps: [{steps}]}}"));
-    assert_eq!(found(&[&process("", "complete: {outcome: done}")[..], &[scenario]].concat()), "unknown_agent? bots");
+    assert_eq!(
+        found(&[&process("", "complete: {outcome: done}")[..], &[scenario]].concat()),
+        "unknown_agent? 'agent:bots'"
+    );
 
     let package = |letter: &str| {
         let artifact = format!("{{type: a, mediaType: text/plain, content: {}}}", letter.repeat(600_000));

@@ -12,18 +12,10 @@ const CODE: Code = Code::InvalidLifecycleSchema;
 impl Checker<'_> {
     pub(super) fn lifecycle(&mut self, lifecycle: &Lifecycle) {
         let before = self.findings.len();
-        self.guard(lifecycle.node, |node| guards::size(node, LARGE));
-        self.unique(lifecycle.statuses.iter().map(|status| status.key.node), CODE, "the status");
-        self.unique(lifecycle.transitions.iter().map(|transition| transition.from.node), CODE, "the source");
-        if !self.knows_statuses(lifecycle) {
+        if !self.moves(lifecycle) {
             return;
         }
         self.initial_status(lifecycle);
-        for key in
-            lifecycle.transitions.iter().flat_map(|transition| [&transition.from].into_iter().chain(&transition.to))
-        {
-            self.status(lifecycle, key, CODE);
-        }
         for (key, event) in [(&lifecycle.claim_status, "claim"), (&lifecycle.release_status, "release")] {
             let Some(key) = key else { continue };
             if let Some(status) = self.status(lifecycle, key, CODE).filter(|status| status.category.is_terminal()) {
@@ -35,6 +27,29 @@ impl Checker<'_> {
         if self.findings.len() == before && is_settled {
             self.reachability(lifecycle);
         }
+    }
+
+    /// A project has other categories, and is neither claimed nor completed.
+    pub(super) fn project_lifecycle(&mut self, lifecycle: &Lifecycle) {
+        if self.moves(lifecycle) {
+            self.status(lifecycle, &lifecycle.initial_status, CODE);
+        }
+    }
+
+    /// Checks the statuses and the transitions. Says whether the statuses can be trusted.
+    fn moves(&mut self, lifecycle: &Lifecycle) -> bool {
+        self.guard(lifecycle.node, |node| guards::size(node, LARGE));
+        self.unique(lifecycle.statuses.iter().map(|status| status.key.node), CODE, "the status");
+        self.unique(lifecycle.transitions.iter().map(|transition| transition.from.node), CODE, "the source");
+        if !self.knows_statuses(lifecycle) {
+            return false;
+        }
+        for key in
+            lifecycle.transitions.iter().flat_map(|transition| [&transition.from].into_iter().chain(&transition.to))
+        {
+            self.status(lifecycle, key, CODE);
+        }
+        true
     }
 
     /// Whether the key and the category of every status can be trusted.

@@ -28,7 +28,7 @@ use crate::model::task_type::TaskType;
 use crate::model::{Kind, Spec};
 use crate::package::variables::references;
 use crate::package::{Catalog, Object, Package, Source};
-use crate::shape::{Name, Shape, pattern, subject, validate};
+use crate::shape::{Decode, Name, Shape, pattern, subject, validate};
 use crate::work::rule::Rule;
 use crate::work::{AGENT_PREFIX, ROLE_PREFIX};
 use crate::yaml::{Node, NodeId};
@@ -82,6 +82,9 @@ pub fn check(package: &Package, catalog: &Catalog, object: &Object) -> (Option<R
         Spec::Skill(spec) => checker.skill(spec),
         Spec::WorkRule(spec) => rule = Some(checker.rule(package, &object.identity, spec)),
         _ if object.kind == Kind::NotificationRule => checker.notification_rule(),
+        _ if object.kind == Kind::ProjectTemplate => {
+            checker.project_lifecycle(&Decode::decode(object.source.spec().get("lifecycleSchema")))
+        }
         _ => {}
     }
     let runs = object.source.is_sound() && !checker.findings.iter().any(Finding::is_error);
