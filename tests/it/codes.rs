@@ -19,7 +19,7 @@
 //! | `roles/auditor.yaml` | a whole file, new or replaced; a further word `utf-16` saves it so |
 //! | `../people/package.yaml` | a file of a second package, which is loaded if it is required |
 //! | `../installation.yaml` | an installation file, which then selects the packages |
-//! | `command` | a command line |
+//! | `command` | a command line, which is run in the package in place of `check`; a right one must exit with 0 |
 //!
 //! A key replaces the one of the same name, or is added. The line `# no <key>` removes one.
 //!
@@ -45,14 +45,14 @@ use tempfile::TempDir;
 
 use crate::support::{copy_fixture, package_sdk, project};
 
-/// Faults of a command line, which no analysis of files can give. Their examples are not run here.
-const OF_THE_COMMAND_LINE: &[Code] = &[Code::UnknownTest];
 
 const PROCESS: &str = "processes/claim.yaml";
 
 /// A copy of the base package, in a folder that may hold its neighbours too.
 struct Sample {
     folder: PathBuf,
+    /// For the codes that only a command gives.
+    command: Option<&'static str>,
     _guard: TempDir,
 }
 
@@ -61,18 +61,18 @@ impl Sample {
         let guard = tempfile::tempdir().unwrap();
         let folder = dunce::canonicalize(guard.path()).unwrap().join("claims");
         copy_fixture("claims", &folder);
-        Self { folder, _guard: guard }
+        Self { folder, command: None, _guard: guard }
     }
 
     fn of(code: Code, role: Role) -> Self {
-        let sample = Self::base();
+        let mut sample = Self::base();
         let examples = examples(code);
         assert!(examples.iter().any(|example| example.role == role), "{} has no {role:?} example", code.name());
         examples.iter().filter(|example| [role, Role::Given].contains(&example.role)).for_each(|it| sample.add(it));
         sample
     }
 
-    fn add(&self, example: &Example) {
+    fn add(&mut self, example: &Example) {
         let (path, pointer) = match example.place {
             Place::Steps => (PROCESS, Some("/spec/stages/0/steps")),
             Place::Stage => (PROCESS, Some("/spec/stages/0")),
@@ -80,7 +80,7 @@ impl Sample {
             Place::Process => (PROCESS, Some("/spec")),
             Place::Manifest => ("package.yaml", Some("/spec")),
             Place::File { path, pointer } => (path, pointer),
-            Place::Command => panic!("a command is no file: {}", example.text),
+            Place::Command => return self.command = example.text.trim().strip_prefix("package-sdk "),
         };
         let path = self.folder.join(path);
         let text = match pointer {
@@ -96,20 +96,24 @@ impl Sample {
         fs::write(path, bytes).unwrap();
     }
 
-    /// What `check` reports, and what it keeps back until a scenario runs.
+    /// What `check` reports, and the findings of a run of the scenarios.
     fn findings(&self) -> Vec<Finding> {
         let installation = Some(self.folder.with_file_name("installation.yaml")).filter(|path| path.exists());
         let selection = Selection { working_directory: self.folder.clone(), paths: Vec::new(), installation };
         let analysis = analyse(Workspace::load(&Disk, &selection, &Environment::default()));
-        let programs = analysis.packages.iter().flat_map(|checked| checked.programs.values());
-        let mut findings: Vec<_> =
-            analysis.all_findings().chain(programs.flat_map(|compiled| &compiled.unset)).cloned().collect();
+        let mut findings: Vec<_> = analysis.all_findings().cloned().collect();
         for &index in &analysis.workspace.selected {
             let run = scenario::run(&analysis, index, &analysis.packages[index].package.scenarios, Vec::new());
             let further: Vec<_> = run.problems.into_iter().filter(|problem| !findings.contains(problem)).collect();
             findings.extend(further);
         }
         findings
+    }
+
+    /// If the example has a command: whether it succeeds, and its output.
+    fn run(&self) -> Option<(bool, String)> {
+        let output = package_sdk(&self.folder).args(self.command?.split(' ')).output().unwrap();
+        Some((output.status.success(), String::from_utf8(output.stdout).unwrap()))
     }
 
     fn findings_where(&self, keep: impl Fn(&Finding) -> bool) -> Vec<Finding> {
@@ -169,8 +173,15 @@ fn with_entry(mut text: String, pointer: &str, entry: &str) -> String {
     text
 }
 
-fn runnable() -> impl Iterator<Item = Code> {
-    Code::ALL.iter().copied().filter(|code| !OF_THE_COMMAND_LINE.contains(code))
+/// The paragraphs of a command's output that report the code.
+fn reports_of(code: Code, output: &str) -> String {
+    output.split_inclusive("\n\n").filter(|paragraph| paragraph.contains(&format!("[{}]", code.name()))).collect()
+}
+
+fn snapshot(code: Code, shown: String) {
+    insta::with_settings!({snapshot_path => "snapshots/codes", prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!(code.name(), shown);
+    });
 }
 
 /// Applies the fix of a finding, if it has one, and shows the lines that it changes.
@@ -191,8 +202,14 @@ fn the_base_package_is_clean() {
 #[test]
 fn wrong_examples_give_their_code_and_fixes_remove_it() {
     let mut faults = Vec::new();
-    for code in runnable() {
+    for &code in Code::ALL {
         let sample = Sample::of(code, Role::Wrong);
+        if let Some((_, output)) = sample.run() {
+            let shown = reports_of(code, &output);
+            assert!(!shown.is_empty(), "{} is not among:\n{output}", code.name());
+            snapshot(code, shown);
+            continue;
+        }
         let own = || sample.findings_where(|finding| finding.code == code);
         let found = own();
         let Some(first) = found.first() else {
@@ -203,22 +220,39 @@ fn wrong_examples_give_their_code_and_fixes_remove_it() {
         if fix.is_some() && own().len() >= found.len() {
             faults.push(format!("the fix of {} leaves:\n{}", code.name(), sample.render(&own())));
         }
-        insta::with_settings!({snapshot_path => "snapshots/codes", prepend_module_to_snapshot => false, omit_expression => true}, {
-            insta::assert_snapshot!(code.name(), sample.render(&found) + &fix.unwrap_or_default());
-        });
+        snapshot(code, sample.render(&found) + &fix.unwrap_or_default());
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
 fn right_examples_give_neither_their_code_nor_an_error() {
-    let faults = runnable().filter_map(|code| {
+    let faults = Code::ALL.iter().filter_map(|&code| {
         let sample = Sample::of(code, Role::Right);
+        if let Some((ok, output)) = sample.run() {
+            assert!(
+                ok && reports_of(code, &output).is_empty(),
+                "the right example of {} gives:\n{output}",
+                code.name()
+            );
+        }
         let left = sample.findings_where(|finding| finding.code == code || finding.is_error());
         (!left.is_empty()).then(|| format!("the right example of {} gives:\n{}", code.name(), sample.render(&left)))
     });
     let faults: String = faults.collect();
     assert!(faults.is_empty(), "{faults}");
+}
+
+#[test]
+fn a_variable_is_converted_and_not_replaced_by_its_value() {
+    for role in [Role::Wrong, Role::Right] {
+        let sample = Sample::of(Code::UnresolvedInstallVariable, role);
+        let path = sample.folder.join(PROCESS);
+        let converted = fs::read_to_string(&path).unwrap();
+        fs::write(&path, converted.replace("double(${CEILING})", "${CEILING}")).unwrap();
+        apply_fix(&sample.findings_where(Finding::is_error)[0]);
+        assert_eq!(fs::read_to_string(&path).unwrap(), converted);
+    }
 }
 
 #[test]
