@@ -2,10 +2,11 @@
 //!
 //! Each passes an absent node.
 
-use crate::finding::{Code, Finding};
+use crate::finding::{Code, Finding, Safety};
 use crate::json::{Excess, Json, Schema};
 use crate::secret;
 use crate::shape::subject;
+use crate::source::Edit;
 use crate::yaml::Node;
 
 /// The usual limit on a document, in bytes of compact JSON.
@@ -85,14 +86,26 @@ pub fn invalid_schema(schema: &Json, root: Node, code: Code) -> Option<Finding> 
     let node = root.at(&fault.path).present().unwrap_or(root);
     Some(match (node.key().text(), node.as_str(), node.as_bool()) {
         ("type", Some(name), _) if node.parent().key().text() != "properties" || !TYPES.contains(&name) => {
-            node.unknown(code, format!("`{name}` is not a type of JSON Schema"), TYPES)
+            let meant = match name {
+                "str" | "text" => "string",
+                "int" => "integer",
+                "float" | "double" | "decimal" => "number",
+                "bool" => "boolean",
+                "map" | "dict" => "object",
+                "list" => "array",
+                other => other,
+            };
+            let finding = node.finding(code, format!("`{name}` is not a type of JSON Schema"));
+            let edit = |meant: &str| node.replace(0..name.len(), meant);
+            if meant == name { finding.suggest(name, TYPES, edit) } else { finding.propose(meant, edit(meant)) }
         }
         ("required", _, Some(_)) => node
             .finding(code, "in JSON Schema, `required` is a list of property names")
             .hint("list this property under `required` of the object that holds it"),
         (key, Some(name), _) if TYPES.contains(&name) => node
             .finding(code, format!("`{key}` must be a schema, not a bare type"))
-            .hint(format!("write `{{type: {name}}}`")),
+            .hint(format!("write `{{type: {name}}}`"))
+            .fix(Safety::Safe, "make it a schema", [Edit { span: node.span(), text: format!("{{type: {name}}}") }]),
         _ => node.finding(code, format!("this is not valid JSON Schema: {}", fault.message)),
     })
 }

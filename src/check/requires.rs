@@ -17,7 +17,15 @@ pub fn check(workspace: &Workspace, index: usize) -> Vec<Finding> {
         (!admits(range.text(), version.text())).then(|| {
             let message =
                 format!("`{}` is at version {}, which is outside `{}`", found.key, version.text(), range.text());
-            range.finding(Code::RequiresVersionMismatch, message).related(version.span(), "the version that was found")
+            let finding = range
+                .finding(Code::RequiresVersionMismatch, message)
+                .related(version.span(), "the version that was found");
+            let wider = format!("^{}", range.text().trim());
+            if range.text().starts_with(|first: char| first.is_ascii_digit()) && admits(&wider, version.text()) {
+                finding.hint(format!("a bare version means only that one; `{wider}` admits later ones too"))
+            } else {
+                finding
+            }
         })
     });
     mismatches.collect()

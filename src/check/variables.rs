@@ -44,7 +44,7 @@ pub fn check(package: &Package) -> Vec<Finding> {
         {
             let finding = key.finding(Code::VariableUnused, format!("no object uses the variable `{name}`"));
             findings
-                .push(finding.hint("the platform's tools refuse that; uses in scenarios and comments do not count"));
+                .push(finding.hint("delete it, or use it in an object; uses in scenarios and comments do not count"));
         }
         if !source.is_sound_below(variable.node) {
             continue;
@@ -60,7 +60,8 @@ pub fn check(package: &Package) -> Vec<Finding> {
             variable.required.as_ref().filter(|required| required.value && variable.default.is_some())
         {
             let message = format!("`{name}` has a default, so `required: true` has no effect");
-            findings.push(source.document.node(required.node).finding(Code::VariableRequiredWithDefault, message));
+            let finding = source.document.node(required.node).finding(Code::VariableRequiredWithDefault, message);
+            findings.push(finding.hint("delete `required`, or turn the `default` into an `example`"));
         }
     }
     findings

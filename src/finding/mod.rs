@@ -111,6 +111,11 @@ impl Finding {
         Self { fix: (!edits.is_empty()).then(|| Fix { title: title.into(), edits, safety }), ..self }
     }
 
+    /// Asks whether `meant` was meant, with `edit` as its fix.
+    pub fn propose(self, meant: &str, edit: Option<Edit>) -> Self {
+        self.hint(format!("did you mean `{meant}`?")).fix(Safety::Unsafe, format!("write `{meant}`"), edit)
+    }
+
     /// Proposes the closest of `known` for the misspelt `name`, with `edit` as its fix; otherwise lists them.
     pub fn suggest<'a>(
         self,
@@ -120,11 +125,7 @@ impl Finding {
     ) -> Self {
         let known: Vec<_> = known.into_iter().collect();
         match suggest::closest(name, known.iter().copied()) {
-            Some(meant) => self.hint(format!("did you mean `{meant}`?")).fix(
-                Safety::Unsafe,
-                format!("write `{meant}`"),
-                edit(meant),
-            ),
+            Some(meant) => self.propose(meant, edit(meant)),
             None if known.is_empty() => self,
             None => self.hint(format!("known here: {}", suggest::listing(known))),
         }

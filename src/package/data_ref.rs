@@ -6,13 +6,19 @@ use super::load::Loader;
 use crate::finding::{Code, Finding};
 use crate::yaml::{self, Document, Node};
 
+/// The `$ref` of a `data` that is nothing but the name of a file.
+pub fn file_reference(data: Node) -> Option<Node> {
+    let reference = data.get("$ref");
+    let target = reference.as_str()?;
+    (data.entries().len() == 1 && !target.starts_with('#') && !target.contains("://")).then_some(reference)
+}
+
 impl Loader<'_> {
     /// Puts the file that `spec.data` names in its place. Any other `$ref` is left for the checker to refuse.
     pub(super) fn inline_data(&self, document: &mut Document, findings: &mut Vec<Finding>) {
         let data = document.root().get("spec").get("data");
-        let reference = data.get("$ref");
-        let is_file = |target: &&str| data.entries().len() == 1 && !target.starts_with('#') && !target.contains("://");
-        let Some(target) = reference.as_str().filter(is_file) else { return };
+        let Some(reference) = file_reference(data) else { return };
+        let target = reference.text();
         match self.referenced(reference, target, self.folder_of(document), findings) {
             Ok(schema) if !schema.root().is_map() => {
                 let message = format!("`{target}` must hold a mapping: the JSON Schema of the data");

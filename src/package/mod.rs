@@ -18,6 +18,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use catalog::Catalog;
+pub use data_ref::file_reference;
 pub use observation::Observation;
 pub use variables::Environment;
 pub use workspace::{Selection, Workspace};

@@ -211,7 +211,8 @@ impl Validator {
             let message = format!("`{}` cannot stand beside `{}`", other.text(), first.text());
             let finding =
                 node.finding_at(other.focus(), self.code, message).related(first.focus(), "already chosen here");
-            self.report(node, finding.hint(format!("keep exactly one of {}", listing(names()))));
+            let split = if node.parent().is_list() { ", or start a new item with `- `" } else { "" };
+            self.report(node, finding.hint(format!("keep exactly one of {}{split}", listing(names()))));
         }
     }
 

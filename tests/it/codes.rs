@@ -45,7 +45,6 @@ use tempfile::TempDir;
 
 use crate::support::{copy_fixture, package_sdk, project};
 
-
 const PROCESS: &str = "processes/claim.yaml";
 
 /// A copy of the base package, in a folder that may hold its neighbours too.

@@ -1,6 +1,7 @@
 //! Compiles each expression once, and compares its type with what its place demands.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::Checker;
 use super::scope::Scope;
@@ -10,6 +11,7 @@ use crate::finding::{Code, Finding, Safety};
 use crate::model::common::Cel;
 use crate::model::manifest::VariableKind;
 use crate::package::variables::references;
+use crate::source::{Edit, Span};
 use crate::yaml::Node;
 
 /// What a place demands of its expression.
@@ -168,6 +170,13 @@ pub fn converted(finding: Finding, node: Node, brackets: Option<(&str, &str)>) -
     )
 }
 
+/// The `${NAME}` that these bytes of the expression stand for, whether it has a value or a stand-in.
+fn variable_at(node: Node, range: Range<usize>) -> Option<Span> {
+    let start = node.span_within(range).range.start;
+    let mut spans = references(node.written_text()).map(|(range, _)| node.written_span_within(range));
+    spans.find(|span| span.range.start == start)
+}
+
 pub fn fault_finding(node: Node, fault: Fault, scope: &Scope) -> Finding {
     let code = match fault.kind {
         FaultKind::Syntax => Code::ExpressionSyntaxError,
@@ -176,7 +185,14 @@ pub fn fault_finding(node: Node, fault: Fault, scope: &Scope) -> Finding {
     };
     let mut finding =
         Finding { hint: fault.hint, ..node.finding_at(node.span_within(fault.range), code, fault.message) };
-    if let Some(fix) = fault.fix {
+    if let Some(fix) = fault.fix.as_ref().filter(|fix| fix.replacement.ends_with(".0"))
+        && let Some(span) = variable_at(node, fix.range.clone())
+    {
+        // The literal that should become a double is a variable's value, which the author cannot edit here.
+        let text = format!("double({})", span.text());
+        finding = finding.hint(format!("`int` and `double` do not mix: write `{text}`"));
+        finding = finding.fix(Safety::Safe, format!("write `{text}`"), [Edit { span, text }]);
+    } else if let Some(fix) = fault.fix {
         let safety = if fix.safe { Safety::Safe } else { Safety::Unsafe };
         finding =
             finding.fix(safety, format!("write `{}`", fix.replacement), node.replace(fix.range, &fix.replacement));

@@ -62,10 +62,9 @@ impl<'a> Checker<'a> {
                 )
             });
             for (guard, code, message) in exit.chain(milestones) {
-                findings.extend(
-                    self.never_true(guard, &written)
-                        .map(|why| self.node(guard.node).finding(code, format!("{message}: {why}"))),
-                );
+                let finding = |why| self.node(guard.node).finding(code, format!("{message}: {why}"));
+                let hint = "make it read data that `start.set`, `set` or `output.as` writes";
+                findings.extend(self.never_true(guard, &written).map(|why| finding(why).hint(hint)));
             }
         }
         findings.extend(self.unreachable_stages(&written));

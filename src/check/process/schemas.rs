@@ -6,6 +6,7 @@ use crate::check::guards::invalid_schema;
 use crate::finding::Code;
 use crate::json::Json;
 use crate::model::process::TaskForm;
+use crate::package::file_reference;
 use crate::shape::Data;
 
 pub fn is_object_schema(schema: &Json) -> bool {
@@ -18,6 +19,13 @@ impl<'a> Checker<'a> {
         let Some(root) = self.source.sound(data.node) else { return };
         if !self.is_valid_schema(data, Code::InvalidDataSchema) {
             return;
+        }
+        if let Some(reference) = file_reference(root) {
+            // The loader has said why. The platform goes on to these two, which must not suggest another cause.
+            let (unresolved, untyped) = ("so this `$ref` stays unresolved", "so the data has no schema");
+            let message = |consequence| format!("the file was not loaded, {consequence}");
+            self.findings.push(reference.finding(Code::UnresolvedDataRef, message(unresolved)));
+            return self.findings.push(root.finding(Code::InvalidDataSchema, message(untyped)));
         }
         for reference in root.descendants().map(|node| node.get("$ref")) {
             if reference.as_str().is_some_and(|target| !target.starts_with('#')) {

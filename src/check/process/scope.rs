@@ -7,7 +7,7 @@ use super::schemas::is_object_schema;
 use super::settings::settings_schema;
 use crate::check::events;
 use crate::expr::{self, Env, SchemaError, Type, variables};
-use crate::finding::Code;
+use crate::finding::{Code, Safety};
 use crate::json::Json;
 use crate::model::process::{Signal, Trigger};
 use crate::package::Package;
@@ -113,7 +113,12 @@ impl<'a> Checker<'a> {
                         Some(meant) => node.unknown(Code::UnknownEventType, message, [meant]),
                         None => node
                             .finding(Code::UnknownEventType, message)
-                            .hint("a fact that an outside system reports is an `observation`"),
+                            .hint("if an outside system reports it, write `observation` in place of `event`")
+                            .fix(
+                                Safety::Unsafe,
+                                "write `observation`",
+                                node.key().replace(0.."event".len(), "observation"),
+                            ),
                     }
                 }),
             }

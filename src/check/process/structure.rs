@@ -57,7 +57,8 @@ impl Checker<'_> {
                     self.flag(id.node, |node| match step {
                         Some(step) => node
                             .finding(Code::UnknownCompensationTarget, format!("the step `{id}` has no `onCompensate`"))
-                            .related(step, "nothing undoes this step"),
+                            .related(step, "nothing undoes this step")
+                            .hint("list the steps to undo: those that have an `onCompensate`"),
                         None => node.unknown(
                             Code::UnknownCompensationTarget,
                             format!("there is no step `{id}`"),
@@ -107,13 +108,23 @@ impl Checker<'_> {
             } else {
                 format!("this migration leads to version {to}, but the process is at version {version}")
             };
-            self.flag(migration.node, |node| node.finding_at(node.get("to").span(), Code::InvalidMigration, message));
+            let stale = (from.value < to.value).then(|| self.node(version.node).span());
+            self.flag(migration.node, |node| {
+                let finding = node.finding_at(node.get("to").span(), Code::InvalidMigration, message);
+                stale.into_iter().fold(finding, |finding, span| finding.related(span, "should this be raised?"))
+            });
         } else if to.value == version.value {
             let outline = self.outline;
-            for (_, target) in migration.map.iter().filter(|(_, target)| outline.element(target).is_none()) {
+            for (old, target) in migration.map.iter().filter(|(_, target)| outline.element(target).is_none()) {
                 let known = outline.elements.iter().map(|element| element.id.as_str());
                 self.flag(target.node, |node| {
-                    node.unknown(Code::UnknownElement, format!("this version has no element `{target}`"), known)
+                    let finding =
+                        node.unknown(Code::UnknownElement, format!("this version has no element `{target}`"), known);
+                    match outline.element(old).filter(|_| finding.fix.is_none()) {
+                        Some(_) => finding
+                            .hint(format!("it has `{old}`, and the map leads from the old id to the new: swap them?")),
+                        None => finding,
+                    }
                 });
             }
         }

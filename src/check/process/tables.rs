@@ -5,11 +5,12 @@ use serde_json::json;
 use super::Checker;
 use super::scope::{Scope, Typing};
 use crate::expr::Type;
-use crate::finding::{Code, Finding};
+use crate::finding::{Code, Finding, Safety};
 use crate::json::Json;
 use crate::model::process::{Decide, DecisionTable, HitPolicy, InputType, OutputType, TableInput, TableRow};
-use crate::shape::{At, Name};
+use crate::shape::{At, Name, found};
 use crate::table::{self, Cell, Flaw, Row, Table};
+use crate::yaml::Typed;
 
 impl<'a> Checker<'a> {
     /// Checks a `decide` step, and gives the type of its result.
@@ -142,9 +143,22 @@ impl<'a> Checker<'a> {
                     )
                 }),
                 Some(Some(kind)) if !output_fits(kind, value) => self.flag(value.node, |node| {
-                    let message = format!("the output `{key}` is of type `{}`, which this value is not", kind.name());
-                    node.finding(Code::TableOutputTypeMismatch, message)
-                        .hint("an output is a literal value, not an expression")
+                    let message = format!("the output `{key}` takes `{}`, but this is {}", kind.name(), found(node));
+                    let finding = node.finding(Code::TableOutputTypeMismatch, message);
+                    let is_meant = |typed: &Typed| {
+                        matches!(
+                            (kind, typed),
+                            (OutputType::Number, Typed::Int(_) | Typed::Float(_))
+                                | (OutputType::Boolean, Typed::Bool(_))
+                        )
+                    };
+                    match node.unquote().filter(|(_, typed)| is_meant(typed)) {
+                        Some((edit, _)) => finding
+                            .hint("an output is a literal, not an expression: write it without quotes")
+                            .fix(Safety::Safe, "unquote it", [edit]),
+                        None if value.is_string() => finding.hint("an output is a literal, not an expression"),
+                        None => finding,
+                    }
                 }),
                 Some(_) => {}
             }
@@ -152,6 +166,7 @@ impl<'a> Checker<'a> {
         for output in table.outputs.iter().filter(|output| row.then.get(&output.id).is_none()) {
             self.flag(row.then.node, |node| {
                 node.finding(Code::TableOutputMissing, format!("this row gives no `{}`", output.id))
+                    .hint("every row gives every output; `null` fits any type")
             });
         }
         Row { cells, outputs: self.node(row.then.node).to_json() }
@@ -193,6 +208,7 @@ impl<'a> Checker<'a> {
                 let message =
                     format!("`{}` is too intricate to be searched for gaps and unreachable rows to the end", spec.id);
                 self.about_table(spec, Code::TableCheckTruncated, message)
+                    .hint("use ranges in place of lists, or split the table")
             }
         }
     }

@@ -88,7 +88,7 @@ impl Checker<'_> {
         level.error.iter().for_each(|error| self.expect_some(&error.detail, scope, Want::Text));
         let (needed, why) = match level.action {
             EscalationAction::Reassign => ("to", "who takes the task over"),
-            EscalationAction::Raise => ("error", "the error to raise"),
+            EscalationAction::Raise => ("error", "what a `catch` sees, such as `{type: overdue}`"),
             EscalationAction::Remind | EscalationAction::Notify => return,
         };
         self.flag(level.node, |node| {

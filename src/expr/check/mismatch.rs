@@ -41,7 +41,9 @@ impl Checker<'_> {
     /// A call that matches no overload.
     pub(super) fn mismatch(&self, function: Function, args: &[NodeId], at: u64) -> Fault {
         let types: Vec<_> = args.iter().map(|&arg| self.shown(arg)).collect();
-        let fault = Fault::typing(self.parsed.span(at).name, message(function, &types));
+        // That a field may be null is never the cause, so the message leaves it out.
+        let plain: Vec<_> = types.iter().map(|ty| ty.non_null().clone()).collect();
+        let fault = Fault::typing(self.parsed.span(at).name, message(function, &plain));
         let fits = |index: usize, repair: &Repair| {
             let mut types = types.clone();
             types[index] = repair.ty.clone();
