@@ -1,7 +1,9 @@
 //! What a command prints, and its exit status.
 
 use std::any::Any;
+use std::fs;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use crate::json::Json;
 
@@ -10,13 +12,15 @@ pub struct Outcome {
     /// The output carries ANSI colours. Any other is written byte for byte.
     pub styled: bool,
     pub status: u8,
+    /// Reports to be written beside the output.
+    pub files: Vec<(PathBuf, String)>,
     /// What the command built, so that the caller decides whether to spend time on freeing it.
     pub remains: Box<dyn Any>,
 }
 
 impl Outcome {
     pub fn verbatim(output: String, ok: bool) -> Self {
-        Self { output, styled: false, status: u8::from(!ok), remains: Box::new(()) }
+        Self { output, styled: false, status: u8::from(!ok), files: Vec::new(), remains: Box::new(()) }
     }
 
     pub fn styled(output: String, ok: bool) -> Self {
@@ -41,9 +45,18 @@ impl Outcome {
             }
             _ => anstream::stdout().write_all(self.output.as_bytes()),
         };
+        for (path, content) in &self.files {
+            save(path, content)
+                .map_err(|error| io::Error::other(format!("`{}` cannot be written: {error}", path.display())))?;
+        }
         match written {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
             written => written.map(|()| true),
         }
     }
+}
+
+fn save(path: &Path, content: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(path, content)
 }

@@ -1,6 +1,6 @@
 //! `package-sdk test` and `package-sdk sandbox`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -12,7 +12,7 @@ use crate::check::{Analysis, analyse};
 use crate::finding::{Code, Finding};
 use crate::json::Json;
 use crate::package::{Package, Scenario};
-use crate::report::{Places, json, text};
+use crate::report::{Places, json, junit, lcov, text};
 use crate::scenario::{self, Run};
 use crate::source::Disk;
 
@@ -29,6 +29,18 @@ pub struct Test {
     /// With --json, adds every instance's journal: its inputs, decisions and intents
     #[arg(long, requires = "json")]
     journal: bool,
+    /// Shows each scenario as a timeline of its steps, inputs, decisions and timers
+    #[arg(long, conflicts_with = "json")]
+    trace: bool,
+    /// Fails a package whose scenarios cover less than this share of its items
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    min_coverage: Option<f64>,
+    /// Writes the coverage of the YAML lines as an lcov tracefile
+    #[arg(long, value_name = "FILE")]
+    lcov: Option<PathBuf>,
+    /// Writes the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
     /// Runs again whenever a file changes
     #[arg(long)]
     pub(super) watch: bool,
@@ -56,9 +68,9 @@ impl Test {
             let timings = json::Timings { check, scenarios: started.elapsed() - check };
             Outcome::json(&json::test(&analysis, &runs, ok, &timings, self.journal, &places), ok)
         } else {
-            Outcome::styled(report(analysis.all_findings(), &runs, ok, &places), ok)
+            Outcome::styled(report(analysis.all_findings(), &runs, self.trace, ok, &places), ok)
         };
-        outcome.leaving((analysis, runs))
+        Outcome { files: self.files(analysis.all_findings(), &runs, &places), ..outcome }.leaving((analysis, runs))
     }
 
     /// Loads, checks and runs each package on its own.
@@ -70,7 +82,7 @@ impl Test {
                 true => Outcome::json(&json::no_run(&workspace.findings, &places), false),
                 false => Outcome::styled(text::findings(&workspace.findings, &places), false),
             };
-            return Outcome { status: 2, ..outcome };
+            return Outcome { status: 2, files: self.files(workspace.findings.iter(), &[], &places), ..outcome };
         }
         let alone = |workspace| {
             let analysis = analyse(workspace);
@@ -83,11 +95,22 @@ impl Test {
         };
         let ok = runs.iter().all(Run::has_passed);
         let outcome = match &runs[..] {
-            _ if !self.json => Outcome::styled(report(std::iter::empty(), &runs, ok, &places), ok),
+            _ if !self.json => Outcome::styled(report(std::iter::empty(), &runs, self.trace, ok, &places), ok),
             [only] => Outcome::json(&json::run(only, self.journal), ok),
             _ => Outcome::json(&runs.iter().map(|run| json::run(run, self.journal)).collect::<Json>(), ok),
         };
-        outcome.leaving(runs)
+        Outcome { files: self.files(std::iter::empty(), &runs, &places), ..outcome }.leaving(runs)
+    }
+
+    /// They are written even if nothing ran, so that those of an earlier run are not taken for this one's.
+    fn files<'a>(
+        &self,
+        checked: impl Iterator<Item = &'a Finding>,
+        runs: &[Run],
+        places: &Places,
+    ) -> Vec<(PathBuf, String)> {
+        let junit = self.junit.clone().map(|path| (path, junit::document(checked, runs, places)));
+        junit.into_iter().chain(self.lcov.clone().map(|path| (path, lcov::tracefile(runs, places)))).collect()
     }
 
     fn run(&self, analysis: &Analysis, index: usize, problems: Vec<Finding>) -> Run {
@@ -98,7 +121,7 @@ impl Test {
                 chosen.push(scenario.clone());
             }
         }
-        scenario::run(analysis, index, &chosen, problems)
+        Run { min_coverage: self.min_coverage, ..scenario::run(analysis, index, &chosen, problems) }
     }
 
     /// A `--test` that matches nothing must not pass for a green run.
@@ -119,6 +142,11 @@ impl Test {
     }
 }
 
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("it must be a number from 0 to 100")
+}
+
 /// The stem of its file, its path, its file name, and its own name.
 fn names(scenario: &Scenario) -> [&str; 4] {
     let path = &*scenario.source.path;
@@ -130,7 +158,13 @@ fn answers_to(scenario: &Scenario, name: &str) -> bool {
     names(scenario).contains(&name)
 }
 
-fn report<'a>(checked: impl Iterator<Item = &'a Finding>, runs: &'a [Run], ok: bool, places: &Places) -> String {
+fn report<'a>(
+    checked: impl Iterator<Item = &'a Finding>,
+    runs: &'a [Run],
+    traced: bool,
+    ok: bool,
+    places: &Places,
+) -> String {
     // Runs repeat the findings of the packages that they share.
     let mut seen = std::collections::HashSet::new();
     let place = |finding: &'a Finding| finding.span.as_ref().map(|span| (span.file.path(), span.range.start));
@@ -138,6 +172,7 @@ fn report<'a>(checked: impl Iterator<Item = &'a Finding>, runs: &'a [Run], ok: b
     let findings: Vec<_> =
         all.filter(|finding| seen.insert((place(finding), finding.code, &finding.message))).collect();
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
-    let results: String = runs.iter().filter(|run| !run.is_invalid()).map(|run| text::run(run, places)).collect();
+    let results: String =
+        runs.iter().filter(|run| !run.is_invalid()).map(|run| text::run(run, traced, places)).collect();
     text::findings(findings, places) + &results + &text::run_summary(runs, errors, ok)
 }

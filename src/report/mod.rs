@@ -3,6 +3,8 @@
 pub mod diff;
 pub mod github;
 pub mod json;
+pub mod junit;
+pub mod lcov;
 pub mod manual;
 mod places;
 pub mod sarif;

@@ -10,7 +10,54 @@ use crate::engine::{Decided, Decision, ExitCause, Verdict, VerdictCause};
 use crate::json::{self, Json};
 use crate::model::process::{OnDue, StepKind};
 use crate::program::{BlockId, Owner, Part, Program, StepId};
-use crate::yaml::NodeId;
+use crate::source::Span;
+use crate::yaml::{Document, NodeId};
+
+/// The coverage of one subject of any kind, as reports need it.
+pub struct Covered<'a> {
+    pub noun: &'static str,
+    pub key: &'a str,
+    pub document: &'a Document,
+    /// Each under its key in reports.
+    pub counters: Vec<(&'static str, &'a Counter)>,
+}
+
+/// A package's scenarios cover less than was demanded.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct Shortfall {
+    pub covered: usize,
+    pub total: usize,
+    /// In percent.
+    pub minimum: f64,
+}
+
+impl Covered<'_> {
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.counters.iter().flat_map(|(_, counter)| &counter.0)
+    }
+
+    pub fn span(&self, item: &Item) -> Span {
+        self.document.node(item.node).focus()
+    }
+}
+
+impl Shortfall {
+    /// Counts the items of all counters together.
+    pub(super) fn of(subjects: &[Covered], minimum: f64) -> Option<Self> {
+        let items = || subjects.iter().flat_map(Covered::items);
+        let (covered, total) = (items().filter(|item| item.covered).count(), items().count());
+        (100.0 * (covered as f64) < minimum * total as f64).then_some(Self { covered, total, minimum })
+    }
+}
+
+impl std::fmt::Display for Shortfall {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { covered, total, minimum } = self;
+        // Rounded down, so that it never reads as the minimum itself.
+        let percent = (1000 * covered / total) as f64 / 10.0;
+        write!(f, "the scenarios cover {covered} of {total} items ({percent}%), less than the {minimum}% demanded")
+    }
+}
 
 #[derive(Debug)]
 pub struct ProcessCoverage {
@@ -82,14 +129,14 @@ impl ProcessCoverage {
         }
     }
 
-    /// Each counter under its key in reports.
-    pub fn counters(&self) -> [(&'static str, &Counter); 4] {
-        [
+    pub fn covered(&self) -> Covered<'_> {
+        let counters = vec![
             ("elements", &self.elements),
             ("transitions", &self.transitions),
             ("decisionRows", &self.decision_rows),
             ("handlers", &self.handlers),
-        ]
+        ];
+        Covered { noun: "process", key: &self.program.key, document: &self.program.document, counters }
     }
 }
 

@@ -17,14 +17,20 @@ pub struct Mocked<'a> {
     conditions: HashMap<NodeId, Expr>,
     /// The answers that some call took.
     pub(super) taken: HashSet<NodeId>,
-    /// The steps whose latest call no answer fitted, each with that call's input.
-    pub(super) unanswered: HashMap<String, Json>,
+    /// The steps whose latest call got no answer.
+    pub(super) silences: HashMap<String, Silence>,
+}
+
+pub(super) enum Silence {
+    Timeout,
+    /// With the input of the call.
+    NothingFits(Json),
 }
 
 impl<'a> Mocked<'a> {
     pub fn new(mocks: &'a Mocks) -> Self {
-        let (picks, conditions, taken, unanswered) = Default::default();
-        Self { mocks, picks, conditions, taken, unanswered }
+        let (picks, conditions, taken, silences) = Default::default();
+        Self { mocks, picks, conditions, taken, silences }
     }
 
     fn fits(&mut self, answer: &MockAnswer, call: &Call) -> Result<bool, Stop> {
@@ -80,11 +86,12 @@ impl Answers for Mocked<'_> {
             Callee::Memory => self.first_of(&mocks.recall, call),
         }?;
         self.taken.extend(answer.map(|answer| answer.node));
-        match (answer, call.step) {
-            (None, Some(step)) => _ = self.unanswered.insert(step.to_owned(), call.input.clone()),
-            (Some(_), Some(step)) => _ = self.unanswered.remove(step),
-            (_, None) => {}
-        }
+        let step = call.step.unwrap_or_default();
+        match answer.map(|answer| &answer.reply) {
+            None => self.silences.insert(step.to_owned(), Silence::NothingFits(call.input.clone())),
+            Some(Reply::Timeout(_)) => self.silences.insert(step.to_owned(), Silence::Timeout),
+            Some(_) => self.silences.remove(step),
+        };
         Ok(answer.map(|answer| answer.reply.clone()))
     }
 }

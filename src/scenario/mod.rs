@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-pub use coverage::{Counter, Item, ProcessCoverage};
+pub use coverage::{Counter, Covered, Item, ProcessCoverage, Shortfall};
 pub use verdict::{Failure, Status, Stop, Verdict};
 
 use crate::check::Analysis;
@@ -31,6 +31,8 @@ pub struct Run {
     pub verdicts: Vec<Verdict>,
     /// For each of the package's processes, tested or not.
     pub coverage: Vec<ProcessCoverage>,
+    /// The share of all items, in percent, below which the run fails.
+    pub min_coverage: Option<f64>,
     pub duration: Duration,
 }
 
@@ -40,7 +42,17 @@ impl Run {
     }
 
     pub fn has_passed(&self) -> bool {
-        !self.is_invalid() && self.verdicts.iter().all(|verdict| verdict.status == Status::Passed)
+        !self.is_invalid()
+            && self.verdicts.iter().all(|verdict| verdict.status == Status::Passed)
+            && self.shortfall().is_none()
+    }
+
+    pub fn covered(&self) -> Vec<Covered<'_>> {
+        self.coverage.iter().map(ProcessCoverage::covered).collect()
+    }
+
+    pub fn shortfall(&self) -> Option<Shortfall> {
+        self.min_coverage.and_then(|minimum| Shortfall::of(&self.covered(), minimum))
     }
 }
 
@@ -56,6 +68,7 @@ pub fn run(analysis: &Analysis, package: usize, scenarios: &[Arc<Scenario>], mut
         problems,
         verdicts: Vec::new(),
         coverage: Vec::new(),
+        min_coverage: None,
         duration: Duration::ZERO,
     };
     let deployment = Deployment::of(analysis, package);

@@ -91,7 +91,7 @@ fn exercise(analysis: &Analysis) {
     for &index in &analysis.workspace.selected {
         let run = scenario::run(analysis, index, &analysis.packages[index].package.scenarios, Vec::new());
         assert_eq!(run.is_invalid(), json::run(&run, true)["status"] == "invalid");
-        text::run(&run, &places);
+        text::run(&run, true, &places);
     }
 }
 

@@ -8,6 +8,7 @@ mod examples;
 mod fixes;
 mod formats;
 mod generated;
+mod runs;
 mod shapes;
 mod support;
 mod tables;

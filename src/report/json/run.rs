@@ -10,17 +10,21 @@ use crate::finding::Finding;
 use crate::json::{Json, Object};
 use crate::model::scenario::Subject;
 use crate::report::Places;
-use crate::scenario::{Counter, ProcessCoverage, Run, Verdict};
+use crate::scenario::{Counter, Covered, Item, ProcessCoverage, Run, Verdict};
 
 /// The report of one package. With `journal`, each process scenario lists its instances and their records.
 pub fn run(run: &Run, journal: bool) -> Json {
     let status = if run.is_invalid() { "invalid" } else { status(run.has_passed()) };
-    let mut report = json!({"status": status, "checkOnly": false, "problems": problems(&run.problems, &Places::new(&run.package.folder))});
-    report["tests"] = run.verdicts.iter().map(|found| verdict(found, journal)).collect();
-    report["coverage"] = run.coverage.iter().map(process_coverage).collect();
+    let places = &Places::new(&run.package.folder);
+    let mut report = json!({"status": status, "checkOnly": false, "problems": problems(&run.problems, places)});
+    report["tests"] = run.verdicts.iter().map(|found| verdict(found, journal, places)).collect();
+    report["coverage"] = run.coverage.iter().map(|coverage| process_coverage(coverage, places)).collect();
     report["ruleCoverage"] = json!([]);
     report["taskTypeCoverage"] = json!([]);
     report["durationMs"] = milliseconds(run.duration);
+    if let Some(shortfall) = run.shortfall() {
+        report["coverageShortfall"] = json!(shortfall);
+    }
     report
 }
 
@@ -62,11 +66,15 @@ pub fn problems(findings: &[Finding], places: &Places) -> Json {
     placed.into_iter().map(problem).collect()
 }
 
-fn verdict(verdict: &Verdict, journal: bool) -> Json {
+fn verdict(verdict: &Verdict, journal: bool, places: &Places) -> Json {
     let (file, is_process) = (&verdict.scenario.file, verdict.scenario.file.subject == Subject::Process);
     let object = file.object().map(|key| key.as_str());
     let failures = verdict.failures.iter().map(|failure| {
-        json!({"step": failure.step, "message": failure.message, "expected": failure.expected, "actual": failure.actual})
+        let place = places.of(&failure.span);
+        json!({
+            "step": failure.step, "message": failure.message, "expected": failure.expected, "actual": failure.actual,
+            "line": place.line, "column": place.column,
+        })
     });
     let mut result = json!({
         "file": verdict.scenario.source.path,
@@ -87,13 +95,21 @@ fn verdict(verdict: &Verdict, journal: bool) -> Json {
     result
 }
 
-fn process_coverage(coverage: &ProcessCoverage) -> Json {
+fn process_coverage(coverage: &ProcessCoverage, places: &Places) -> Json {
     let subject = [("process", json!(coverage.program.key)), ("version", json!(coverage.program.spec.version.value))];
-    subject.into_iter().chain(coverage.counters().map(|(name, found)| (name, counter(found)))).collect()
+    subject.into_iter().chain(counters(&coverage.covered(), places)).collect()
 }
 
-fn counter(counter: &Counter) -> Json {
-    json!({"covered": counter.covered(), "total": counter.total(), "missing": counter.missing().map(|item| &*item.name).collect::<Json>()})
+fn counters(covered: &Covered, places: &Places) -> Vec<(&'static str, Json)> {
+    let placed = |item: &Item| {
+        let place = places.of(&covered.span(item));
+        json!({"name": item.name, "file": place.file, "line": place.line, "column": place.column})
+    };
+    let counter = |counter: &Counter| {
+        let (names, placed): (Vec<_>, Vec<_>) = counter.missing().map(|item| (&item.name, placed(item))).unzip();
+        json!({"covered": counter.covered(), "total": counter.total(), "missing": names, "missingAt": placed})
+    };
+    covered.counters.iter().map(|(name, found)| (*name, counter(found))).collect()
 }
 
 /// How long the two halves of `test` took.

@@ -1,7 +1,10 @@
 //! Reports for a terminal. They carry ANSI colours, which the output stream strips where they are not wanted.
 
+mod coverage;
 mod excerpt;
+mod failure;
 mod run;
+mod trace;
 
 use std::fmt::Write;
 
@@ -10,7 +13,9 @@ use anstyle::{AnsiColor, Style};
 use super::{Counts, Places, printable};
 use crate::finding::Finding;
 use crate::suggest::count;
+pub use coverage::coverage;
 pub use excerpt::Excerpts;
+pub use failure::failures;
 pub use run::{run, run_summary};
 
 pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();

@@ -2,16 +2,14 @@
 
 use std::fmt::Write;
 
-use codespan_reporting::diagnostic::Diagnostic;
-
-use super::{BAD, Excerpts, GOOD, WARY, verdict};
-use crate::json::Json;
+use super::trace::trace;
+use super::{BAD, Excerpts, GOOD, WARY, coverage, failures, verdict};
 use crate::report::{Places, printable};
-use crate::scenario::{Counter, Failure, Run, Status, Verdict};
+use crate::scenario::{Run, Status, Verdict};
 use crate::suggest::count;
 
 /// A line for each scenario, the failures in full, and the coverage. The caller shows the run's problems.
-pub fn run(run: &Run, places: &Places) -> String {
+pub fn run(run: &Run, traced: bool, places: &Places) -> String {
     let mut out = format!("{}\n", printable(&run.package.key));
     let width = run.verdicts.iter().map(|verdict| verdict.scenario.source.path.chars().count()).max().unwrap_or(0);
     for Verdict { scenario, status, .. } in &run.verdicts {
@@ -33,35 +31,13 @@ pub fn run(run: &Run, places: &Places) -> String {
     }
     out.push('\n');
     let mut excerpts = Excerpts::new(places);
-    for failure in run.verdicts.iter().flat_map(|verdict| &verdict.failures) {
-        out += &self::failure(failure, &mut excerpts);
+    for verdict in &run.verdicts {
+        out.extend(traced.then(|| trace(verdict, places)));
+        out += &failures(verdict, &mut excerpts);
     }
-    for coverage in &run.coverage {
-        out += &self::coverage(&format!("process {}", coverage.program.key), &coverage.counters());
-    }
+    out += &coverage(run, places);
+    out.extend(run.shortfall().map(|shortfall| format!("{BAD}error{BAD:#}: {shortfall}\n\n")));
     out
-}
-
-fn failure(failure: &Failure, excerpts: &mut Excerpts) -> String {
-    let shown = |label, value: &Json| (!value.is_null()).then(|| format!("{label} {}", printable(&value.to_string())));
-    let notes = [shown("expected:", &failure.expected), shown("actual:  ", &failure.actual)];
-    let heading =
-        Diagnostic::error().with_message(printable(&failure.message)).with_notes_iter(notes.into_iter().flatten());
-    excerpts.render(heading, Some(&failure.span), &failure.related)
-}
-
-fn coverage(subject: &str, counters: &[(&str, &Counter)]) -> String {
-    let mut out = format!("coverage of {}\n", printable(subject));
-    for (name, counter) in counters.iter().filter(|(_, counter)| counter.total() > 0) {
-        let name = name.replace("decisionRows", "decision rows");
-        let _ = write!(out, "  {name:13} {:>3}/{}", counter.covered(), counter.total());
-        let missing: Vec<_> = counter.missing().map(|item| item.name.as_str()).collect();
-        if !missing.is_empty() {
-            let _ = write!(out, "  missing: {}", printable(&missing.join(", ")));
-        }
-        out.push('\n');
-    }
-    out + "\n"
 }
 
 /// The last line of `test` and `sandbox`.
@@ -77,6 +53,9 @@ pub fn run_summary(runs: &[Run], errors: usize, ok: bool) -> String {
     );
     if tally(&[Status::Skipped]) > 0 {
         let _ = write!(line, ", {} skipped (rule and task type scenarios cannot run yet)", tally(&[Status::Skipped]));
+    }
+    if runs.iter().any(|run| run.shortfall().is_some()) {
+        line += "; coverage is too low";
     }
     if errors > 0 {
         let _ = write!(line, "; {} kept scenarios from running", count(errors, "error"));

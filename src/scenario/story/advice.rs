@@ -6,6 +6,7 @@ use crate::engine::{Candidate, Decided, StageStatus};
 use crate::finding::Related;
 use crate::json::{self, Json};
 use crate::model::common::Cel;
+use crate::model::process::StepKind;
 use crate::program::ElementKind;
 use crate::scenario::Failure;
 use crate::scenario::world::{Instance, World};
@@ -29,7 +30,7 @@ pub(super) fn advise(failure: &mut Failure, step: Node, world: &World) {
         ["expect", "tasks", _] => adviser.entry("step"),
         ["expect", "timers", _] => adviser.entry("id"),
         ["expect", "rules", _] | ["expect", "memory", "remembered", _] => adviser.nearest(|_| true),
-        ["expect", "memory", "recalled", _] => adviser.step(node.text()),
+        ["expect", "memory", "recalled", _] | ["emit", "task"] => adviser.step(node.text()),
         ["advance"] => node.text().strip_prefix("until:").into_iter().for_each(|id| adviser.step(id)),
         ["approve", "by"] => adviser.holders(node.text()),
         [] => adviser.action(step.get("complete").present().unwrap_or(step.get("approve"))),
@@ -110,12 +111,10 @@ impl<'a> Adviser<'a> {
             self.failure.contrast = None;
             return self.absent_field(&path, &state.data, main.program.data_schema.json());
         }
-        let within = |inner: &str, outer: &str| inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'));
-        let touches = |field: &String| *field == path || within(field, &path) || within(&path, field);
         let mut decisions = main.records().rev().flat_map(|record| record.decisions.iter().rev());
-        let write = decisions.find(|it| matches!(&it.kind, Decided::DataSet { fields } if fields.iter().any(touches)));
+        let write = decisions.find(|decision| words::changes(decision, &path));
         if let Some(writer) = write.and_then(|decision| decision.element()) {
-            self.failure.notes.push(format!("it was last changed by `{writer}`"));
+            self.failure.notes.push(format!("it was last changed by {}", words::element(writer)));
         }
     }
 
@@ -123,6 +122,9 @@ impl<'a> Adviser<'a> {
     fn absent_field(&mut self, path: &str, mut data: &Json, mut schema: &Json) {
         for name in path.split('.') {
             let (value, declared) = (words::field(data, name), schema["properties"].get(name));
+            if value.is_none() && data.is_array() {
+                return self.failure.notes.push(format!("the list is {}", words::value(data)));
+            }
             if value.is_none() && declared.is_none() {
                 let objects = [data, &schema["properties"]].into_iter().filter_map(Json::as_object);
                 let known: indexmap::IndexSet<_> = objects.flat_map(|object| object.keys()).collect();
@@ -193,8 +195,10 @@ impl<'a> Adviser<'a> {
     fn action(&mut self, action: Node) {
         let Some(id) = action.get("step").as_str() else { return };
         let task = self.world.task_for(id, None);
+        let is_for_role =
+            task.as_ref().is_ok_and(|&task| matches!(self.world.tasks[task].assignee, Candidate::Role(_)));
         match action.get("by").as_str() {
-            Some(by) if task.is_ok() && self.world.task_for(id, Some(by)).is_err() => self.holders(by),
+            Some(by) if is_for_role && self.world.task_for(id, Some(by)).is_err() => self.holders(by),
             _ if task.is_err() && self.world.pending_approvals(id).next().is_none() => self.step(id),
             _ => {}
         }
@@ -225,13 +229,15 @@ impl<'a> Adviser<'a> {
             return meant.into_iter().for_each(|meant| self.help(format!("did you mean `{meant}`?")));
         };
         let ElementKind::Step(step) = element.kind else { return };
+        let step = &instance.program.outline[step].step;
         let mut decisions = instance.records().rev().flat_map(|record| record.decisions.iter().rev());
         let last = decisions.find(|decision| decision.element() == Some(id)).map(|decision| &decision.kind);
-        let fate = match (last, &instance.program.outline[step].step.when) {
+        let fate = match (last, &step.when) {
             (Some(Decided::StepSkipped { .. }), Some(when)) => {
                 return self.point(instance, when.node, format!("`{id}` was skipped, because this did not hold"));
             }
-            (None, _) => "has not been reached",
+            // A step that only holds others leaves no decision of its own.
+            (None, _) if !matches!(step.kind, StepKind::Do(_) | StepKind::Try(_)) => "has not been reached",
             (Some(Decided::StepCompleted), _) => "is already done",
             (Some(Decided::StepTimedOut { .. }), _) => "has timed out",
             (Some(Decided::ActivityCancelled { .. }), _) => "was cancelled",

@@ -89,18 +89,18 @@ impl Verdict {
             for failure in &mut self.failures[known_failures..] {
                 advice::advise(failure, document.node(node), world);
             }
-            beat.notes = self.fresh_notes(world, mocks);
+            beat.notes = [self.causes(world), standing::notes(world, mocks)].concat();
         }
         self.story.beats.push(beat);
         goes_on
     }
 
-    /// Leaves out what an earlier step of the scenario has already said.
-    fn fresh_notes(&self, world: &World, mocks: &Mocked) -> Vec<Note> {
+    /// The events that got lost and the errors that were raised, less those that an earlier step has told of.
+    fn causes(&self, world: &World) -> Vec<Note> {
         let (beats, document) = (&self.story.beats, &self.scenario.source.document);
         let unheard = beats.iter().filter(|beat| beat.rule_decisions.is_empty());
         let strays = unheard.filter_map(|beat| Some(beat.stray.as_ref()?.note(document.node(beat.node))));
-        let mut notes: Vec<_> = strays.chain(standing::notes(world, mocks)).collect();
+        let mut notes: Vec<_> = strays.chain(standing::errors(world)).collect();
         notes.retain(|note| !beats.iter().any(|beat| beat.notes.contains(note)));
         notes
     }

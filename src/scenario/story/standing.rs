@@ -5,7 +5,7 @@ use super::words::{self, Zone};
 use crate::engine::{Activity, Awaited, Body, Decided, ProcessError, Record, StageStatus, State, Status, Timer};
 use crate::finding::Related;
 use crate::model::process::StepKind;
-use crate::scenario::mocks::Mocked;
+use crate::scenario::mocks::{Mocked, Silence};
 use crate::scenario::world::{Instance, World};
 use crate::suggest::{count, listing};
 
@@ -17,7 +17,6 @@ pub(super) fn notes(world: &World, mocks: &Mocked) -> Vec<Note> {
     let started = world.instances.iter().filter_map(|instance| Some((instance, instance.state.as_deref()?)));
     let mut notes = Vec::new();
     for (instance, state) in started.clone().take(INSTANCES_SHOWN) {
-        notes.extend(errors(instance));
         notes.push(Standing { world, mocks, instance, state, zone: Zone::of(world) }.note());
     }
     if let more @ 1.. = started.skip(INSTANCES_SHOWN).count() {
@@ -26,8 +25,12 @@ pub(super) fn notes(world: &World, mocks: &Mocked) -> Vec<Note> {
     notes
 }
 
+pub(super) fn errors(world: &World) -> impl Iterator<Item = Note> {
+    world.instances.iter().take(INSTANCES_SHOWN).flat_map(errors_of)
+}
+
 /// The latest distinct errors, caught ones too: a `catch` is the usual way to a surprising outcome.
-fn errors(instance: &Instance) -> Vec<Note> {
+fn errors_of(instance: &Instance) -> Vec<Note> {
     let mut notes = Vec::new();
     for record in instance.records().rev() {
         for decision in record.decisions.iter().rev() {
@@ -68,11 +71,11 @@ fn error_note(instance: &Instance, record: &Record, element: &str, verb: &str, e
         }
         (None, None) => None,
     };
-    let unset = evaluation.and_then(|evaluation| evaluation.unset.as_ref());
+    let unset = evaluation.and_then(|evaluation| evaluation.unset.as_ref()).filter(|path| !label.contains(*path));
     let unset = unset.map(|path| format!("`{path}` was not set at that point"));
     let unplaced = Some(label).filter(|label| place.is_none() && !label.is_empty());
     Note {
-        headline: format!("`{element}` {verb} {headline}"),
+        headline: format!("{} {verb} {headline}", words::element(element)),
         details: unplaced.into_iter().chain(unset).collect(),
         places: place.into_iter().collect(),
     }
@@ -187,8 +190,11 @@ impl Standing<'_> {
     }
 
     fn silence(&self, activity: &Activity, list: &str) -> String {
-        match self.mocks.unanswered.get(&*activity.element) {
-            Some(input) => format!(": nothing in `{list}` answers the input {}", words::value(input)),
+        match self.mocks.silences.get(&*activity.element) {
+            Some(Silence::Timeout) => ": its mock has `timeout: true`".to_owned(),
+            Some(Silence::NothingFits(input)) => {
+                format!(": nothing in `{list}` answers the input {}", words::value(input))
+            }
             None => String::new(),
         }
     }
@@ -196,11 +202,7 @@ impl Standing<'_> {
     fn listen(&self, activity: &Activity) -> String {
         let step = activity.place.map(|place| &self.instance.program.outline[place.step].step.kind);
         let Some(StepKind::Listen(listen)) = step else { return "an event".to_owned() };
-        let option = |option: &crate::model::process::ListenOption| {
-            let condition = option.on.where_.as_ref().map(|cel| format!(" where {}", words::expression(&cel.text)));
-            format!("`{}`{}", words::signal(&option.on.signal), condition.unwrap_or_default())
-        };
-        format!("the event {}", listen.any.iter().map(option).collect::<Vec<_>>().join(" or "))
+        format!("the event {}", words::options(listen))
     }
 
     fn timer(&self, timer: &Timer) -> String {
@@ -211,6 +213,6 @@ impl Standing<'_> {
             }
             None => self.zone.show(timer.due_at),
         };
-        format!("{} of `{}`: {when}", words::timer(timer.kind()), timer.element)
+        format!("{}: {when}", words::timer(timer.kind(), &timer.element))
     }
 }

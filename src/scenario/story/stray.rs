@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
+use indexmap::{IndexMap, IndexSet};
+
 use super::{Note, words};
 use crate::engine::{self, Event, Miss};
 use crate::finding::Related;
+use crate::model::common::Cel;
+use crate::model::process::Trigger;
 use crate::program::Program;
 use crate::scenario::world::World;
 use crate::shape::Name;
@@ -13,25 +17,66 @@ use crate::yaml::{Node, NodeId};
 
 #[derive(Debug)]
 pub struct Stray {
-    pub event: Arc<Event>,
+    event: Arc<Event>,
+    routes: Vec<Route>,
+}
+
+/// What one `start` or `correlate` entry made of the event.
+#[derive(Debug)]
+struct Route {
     program: Arc<Program>,
-    /// What each `start` and `correlate` entry of the tested process made of it, with the node of the entry's key.
-    tries: Vec<(NodeId, Result<Name, Miss>)>,
-    open_keys: Vec<Name>,
+    signal: String,
+    key: NodeId,
+    result: Result<Name, Miss>,
+    /// The keys of the open instances of its process.
+    open: Vec<Name>,
+}
+
+impl Route {
+    fn place(&self) -> Option<Related> {
+        let document = &self.program.document;
+        let at = |node, message: String| Related { span: document.node(node).focus(), message };
+        Some(match &self.result {
+            Err(Miss::Signal) => return None,
+            Err(Miss::Source(trigger)) => {
+                at(document.node(*trigger).get("source").id, "it does not have this `source`".to_owned())
+            }
+            Err(Miss::Condition(node)) => at(*node, "this does not hold for it".to_owned()),
+            Err(Miss::NoKey) => at(self.key, "this gives no key".to_owned()),
+            Err(Miss::Error(node, error)) => {
+                Related { span: document.node(*node).span_within(error.range()), message: error.message.clone() }
+            }
+            Ok(key) if self.open.is_empty() => {
+                at(self.key, format!("this gives the key `{key}`, but no instance is open"))
+            }
+            Ok(key) => {
+                let open = listing(self.open.iter().map(|key| &**key));
+                at(self.key, format!("this gives the key `{key}`, but the open instances are: {open}"))
+            }
+        })
+    }
 }
 
 impl Stray {
     pub(super) fn of(event: &Arc<Event>, world: &World) -> Self {
-        let (program, spec) = (world.tested.clone(), &world.tested.spec);
-        let routes = spec.correlate.iter().map(|entry| (&entry.on, &entry.key));
-        let tries = std::iter::once((&spec.start.on, &spec.start.key))
-            .chain(routes)
-            .map(|(trigger, key)| (key.node, engine::routed_key(&program, trigger, key, event, &world.settings)))
-            .collect();
-        let open = world.instances.iter().filter(|instance| {
-            instance.parent.is_none() && instance.state.as_ref().is_some_and(|state| !state.is_closed())
-        });
-        Self { event: event.clone(), program, tries, open_keys: open.map(|instance| instance.key.clone()).collect() }
+        let route = |program: &Arc<Program>, trigger: &Trigger, key: &Cel| {
+            let own = world.instances.iter().filter(|instance| instance.program.key == program.key);
+            let open = own.filter(|instance| instance.state.as_ref().is_some_and(|state| !state.is_closed()));
+            Route {
+                program: program.clone(),
+                signal: words::signal(&trigger.signal).to_owned(),
+                key: key.node,
+                result: engine::routed_key(program, trigger, key, event, world.settings_of(program)),
+                open: open.map(|instance| instance.key.clone()).collect(),
+            }
+        };
+        let programs = std::iter::once(&world.tested).chain(world.instances.iter().map(|instance| &instance.program));
+        let programs: IndexMap<_, _> = programs.map(|program| (&program.key, program)).collect();
+        let mut routes = vec![route(&world.tested, &world.tested.spec.start.on, &world.tested.spec.start.key)];
+        for program in programs.values() {
+            routes.extend(program.spec.correlate.iter().map(|entry| route(program, &entry.on, &entry.key)));
+        }
+        Self { event: event.clone(), routes }
     }
 
     pub fn headline(&self) -> String {
@@ -40,37 +85,15 @@ impl Stray {
 
     /// The places in the process that turned it down.
     pub fn places(&self) -> Vec<Related> {
-        let at = |node, message: String| Related { span: self.program.document.node(node).focus(), message };
-        let place = |(key, result): &(NodeId, Result<Name, Miss>)| {
-            Some(match result {
-                Err(Miss::Signal) => return None,
-                Err(Miss::Source(node)) => at(*node, "this takes only another `source`".to_owned()),
-                Err(Miss::Condition(node)) => at(*node, "this does not hold for it".to_owned()),
-                Err(Miss::NoKey) => at(*key, "this gives no key".to_owned()),
-                Err(Miss::Error(node, error)) => Related {
-                    span: self.program.document.node(*node).span_within(error.range()),
-                    message: error.message.clone(),
-                },
-                Ok(found) if self.open_keys.is_empty() => {
-                    at(*key, format!("this gives the key `{found}`, but no instance is open"))
-                }
-                Ok(found) => {
-                    let open = listing(self.open_keys.iter().map(|key| &**key));
-                    at(*key, format!("this gives the key `{found}`, but only {open} is open"))
-                }
-            })
-        };
-        self.tries.iter().filter_map(place).collect()
+        self.routes.iter().filter_map(Route::place).collect()
     }
 
     /// Advice for an event that no entry so much as names.
     pub fn hint(&self) -> Option<String> {
-        if !self.tries.iter().all(|(_, result)| matches!(result, Err(Miss::Signal))) {
+        if !self.routes.iter().all(|route| matches!(route.result, Err(Miss::Signal))) {
             return None;
         }
-        let spec = &self.program.spec;
-        let triggers = std::iter::once(&spec.start.on).chain(spec.correlate.iter().map(|entry| &entry.on));
-        let known: Vec<_> = triggers.map(|trigger| words::signal(&trigger.signal)).collect();
+        let known: IndexSet<_> = self.routes.iter().map(|route| route.signal.as_str()).collect();
         let name = self.event.observation.as_deref().or(self.event.type_.as_deref()).unwrap_or_default();
         Some(match closest(name, known.iter().copied()) {
             _ if known.contains(&name) && self.event.observation.is_some() => "send it as an `event`".to_owned(),

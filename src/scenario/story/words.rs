@@ -1,12 +1,12 @@
 //! The author's words for the engine's things, shared by failures and traces.
 
-use chrono::Timelike;
+use chrono::{SecondsFormat, Timelike};
 use chrono_tz::Tz;
 
-use crate::engine::{Candidate, Event, IntentFailure, ProcessError, State, TimerKind};
+use crate::engine::{Candidate, Decided, Decision, Event, IntentFailure, ProcessError, State, TimerKind};
 use crate::expr::Expr;
 use crate::json::Json;
-use crate::model::process::Signal;
+use crate::model::process::{Listen, ListenOption, Signal};
 use crate::scenario::world::World;
 use crate::suggest::listing;
 use crate::time::Instant;
@@ -30,21 +30,31 @@ impl Zone {
 
     /// As an author would write it in a scenario.
     pub fn write(self, moment: Instant) -> String {
-        moment.utc().with_timezone(&self.0).to_rfc3339()
+        moment.utc().with_timezone(&self.0).to_rfc3339_opts(SecondsFormat::AutoSi, true)
     }
 }
 
-pub fn timer(kind: TimerKind) -> &'static str {
-    match kind {
-        TimerKind::Boundary => "timer",
-        TimerKind::Wait => "end of the wait",
+/// An element of the journal, where some ids are the engine's own.
+pub fn element(id: &str) -> String {
+    match id.split_once(':') {
+        Some((list, index)) => format!("`{list}[{index}]`"),
+        None if id == "process" => "the instance".to_owned(),
+        None => format!("`{id}`"),
+    }
+}
+
+pub fn timer(kind: TimerKind, id: &str) -> String {
+    let noun = match kind {
+        TimerKind::Boundary => return format!("the timer `{id}`"),
+        TimerKind::Wait => "timer",
         TimerKind::Retry => "next attempt",
         TimerKind::Timeout => "timeout",
         TimerKind::Due => "`onDue` decision",
         TimerKind::Escalation => "escalation",
         TimerKind::Sla => "deadline",
         TimerKind::SlaWarning => "deadline warning",
-    }
+    };
+    format!("the {noun} of {}", element(id))
 }
 
 pub fn people<'a>(candidates: impl IntoIterator<Item = &'a Candidate>) -> String {
@@ -62,6 +72,14 @@ pub fn event(event: &Event) -> String {
 pub fn signal(signal: &Signal) -> &str {
     let (Signal::Observation(name) | Signal::Event(name)) = signal;
     name
+}
+
+pub fn options(listen: &Listen) -> String {
+    let option = |ListenOption { on, .. }: &ListenOption| {
+        let condition = on.where_.as_ref().map(|cel| format!(" where {}", expression(&cel.text)));
+        format!("`{}`{}", signal(&on.signal), condition.unwrap_or_default())
+    };
+    listen.any.iter().map(option).collect::<Vec<_>>().join(" or ")
 }
 
 /// The platform's detail begins with a JSON pointer where an expression failed; the author is shown the place instead.
@@ -107,6 +125,12 @@ pub fn expression(text: &str) -> String {
 /// The value at a dotted path.
 pub fn field<'a>(data: &'a Json, path: &str) -> Option<&'a Json> {
     path.split('.').try_fold(data, |value, name| value.get(name).or_else(|| value.get(name.parse::<usize>().ok()?)))
+}
+
+/// Whether this is a write to the field at a dotted path, to a part of it, or to what holds it.
+pub fn changes(decision: &Decision, path: &str) -> bool {
+    let touches = |field: &String| field.split('.').zip(path.split('.')).all(|(a, b)| a == b);
+    matches!(&decision.kind, Decided::DataSet { fields } if fields.iter().any(touches))
 }
 
 /// What a guard now finds in the data, as " (`data.a` is 1, `data.b` is not set)"; empty if it reads none.

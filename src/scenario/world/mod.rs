@@ -190,7 +190,7 @@ impl<'a> World<'a> {
     }
 
     /// A process of a required package sees that package's defaults.
-    fn settings_of(&self, program: &Program) -> &Json {
+    pub(super) fn settings_of(&self, program: &Program) -> &Json {
         if self.deployment.checked.programs.contains_key(&program.key) {
             &self.settings
         } else {

@@ -1,0 +1,110 @@
+//! `--trace`: a scenario as a timeline of its steps, the inputs that they cause, and what the engine decides.
+
+mod decisions;
+mod inputs;
+
+use std::fmt::Write;
+
+use anstyle::Style;
+
+use super::{BAD, GOOD};
+use crate::report::{Places, printable};
+use crate::scenario::Verdict;
+use crate::scenario::story::words::{self, Zone};
+use crate::scenario::world::{Instance, Taken};
+use crate::time::Instant;
+use crate::yaml::Node;
+
+const STRONG: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+
+/// One input, with all that is needed to tell of it.
+struct Told<'a> {
+    instance: &'a Instance,
+    taken: &'a Taken,
+    zone: Zone,
+}
+
+struct Timeline {
+    out: String,
+    zone: Zone,
+    shown: Option<Instant>,
+}
+
+impl Timeline {
+    fn clock(&mut self, now: Instant) {
+        if self.shown.replace(now) != Some(now) {
+            let _ = writeln!(self.out, "    {FAINT}@ {}{FAINT:#}", self.zone.show(now));
+        }
+    }
+
+    fn cause(&mut self, text: &str) {
+        let _ = writeln!(self.out, "    > {}", printable(text));
+    }
+
+    fn effect(&mut self, text: &str) {
+        let _ = writeln!(self.out, "        {}", printable(text));
+    }
+}
+
+pub fn trace(verdict: &Verdict, places: &Places) -> String {
+    let (source, story) = (&verdict.scenario.source, &verdict.story);
+    let title = printable(&format!("{}: {}", source.path, verdict.scenario.file.name));
+    let mut timeline = Timeline { out: format!("{STRONG}trace of {title}{STRONG:#}\n"), zone: story.zone, shown: None };
+    let journals = verdict
+        .instances
+        .iter()
+        .flat_map(|instance| instance.journal.iter().map(move |taken| Told { instance, taken, zone: story.zone }));
+    let mut inputs: Vec<_> = journals.collect();
+    inputs.sort_by_key(|told| told.taken.number);
+    let (mut inputs, mut failures) = (inputs.into_iter().peekable(), 0);
+    for beat in &story.beats {
+        let node = source.document.node(beat.node);
+        let failed = &verdict.failures[std::mem::replace(&mut failures, beat.failures)..beat.failures];
+        if node.exists() {
+            let met =
+                if failed.is_empty() && node.has("expect") { format!("  {GOOD}ok{GOOD:#}") } else { String::new() };
+            let (line, what) = (places.of(&node.focus()).line, printable(&heading(node)));
+            let _ = writeln!(timeline.out, "  {STRONG}line {line}: {what}{STRONG:#}{met}");
+        }
+        while let Some(told) = inputs.next_if(|told| told.taken.number <= beat.inputs) {
+            timeline.clock(told.taken.record.input.at);
+            timeline.cause(&(whose(told.instance, verdict) + &told.input()));
+            told.decisions().for_each(|line| timeline.effect(&line));
+        }
+        timeline.clock(beat.clock);
+        beat.stray.iter().for_each(|stray| timeline.cause(&stray.headline()));
+        beat.rule_decisions.iter().for_each(|decision| timeline.cause(&inputs::rule(decision)));
+        for failure in failed {
+            let _ = writeln!(timeline.out, "    {BAD}FAILED{BAD:#} {}", printable(&failure.message));
+        }
+    }
+    timeline.out + "\n"
+}
+
+/// The kind of a step and what it is about.
+fn heading(step: Node) -> String {
+    let Some((kind, content)) = step.entries().next().filter(|_| !step.key().exists()) else {
+        return step.key().text().to_owned();
+    };
+    let subject = ["step", "observation", "event"].iter().find_map(|key| content.get(key).as_str());
+    let about = match subject {
+        Some(subject) => subject.to_owned(),
+        None if kind.text() == "expect" => content.entries().map(|(key, _)| key.text()).collect::<Vec<_>>().join(", "),
+        None if content.is_map() => words::value(&content.to_json()),
+        None => content.text().to_owned(),
+    };
+    format!("{} {about}", kind.text())
+}
+
+/// Says which instance an input is for, if there is more than one.
+fn whose(instance: &Instance, verdict: &Verdict) -> String {
+    let children =
+        || verdict.instances.iter().filter(|other| other.parent.is_some() && other.program.key == instance.program.key);
+    match children().position(|child| child.id == instance.id) {
+        _ if verdict.instances.len() == 1 => String::new(),
+        Some(_) if children().count() == 1 => format!("[child {}] ", instance.program.key),
+        Some(index) => format!("[child {} #{}] ", instance.program.key, index + 1),
+        None => format!("[{}] ", instance.key),
+    }
+}
