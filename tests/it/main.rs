@@ -4,6 +4,7 @@ mod bad_input;
 mod cli;
 mod codes;
 mod declarations;
+mod engine;
 mod examples;
 mod fixes;
 mod formats;
