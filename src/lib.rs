@@ -8,6 +8,7 @@ pub mod engine;
 pub mod expr;
 pub mod finding;
 pub mod ide;
+pub mod instances;
 pub mod json;
 pub mod model;
 pub mod package;
