@@ -10,6 +10,7 @@ use crate::calendar::{Calendar, Calendars, Hours, Interval};
 use crate::finding::{Code, Finding};
 use crate::model::Spec;
 use crate::model::calendar::{CalendarSpec, WorkingHours, WorkingInterval, Year};
+use crate::model::scenario::CalendarVersion;
 use crate::package::{Package, Source};
 use crate::shape::{At, Name};
 use crate::source::Span;
@@ -32,6 +33,24 @@ pub fn build_all(package: &Package) -> (Calendars, Vec<Finding>) {
     (calendars, findings)
 }
 
+/// A calendar with the changes that a scenario publishes, and the faults of those.
+pub fn revise(source: &Source, calendar: &Calendar, version: &CalendarVersion) -> (Calendar, Vec<Finding>) {
+    let (mut builder, mut calendar) = (Builder { source, findings: Vec::new() }, calendar.clone());
+    let stays = |year: i32| version.years.iter().all(|listed| listed.year.value != i64::from(year));
+    calendar.settled_years.retain(|year| stays(*year));
+    for dates in [&mut calendar.holidays, &mut calendar.workdays, &mut calendar.short_days] {
+        dates.retain(|date| stays(date.year()));
+    }
+    builder.years(&mut calendar, &version.years);
+    calendar.weekend = version.weekend.as_deref().map_or(calendar.weekend, days_off);
+    calendar.hours = version.working_hours.as_ref().map(|hours| builder.hours(hours)).or(calendar.hours);
+    (calendar, builder.findings)
+}
+
+fn days_off(weekend: &[i64]) -> [bool; 7] {
+    std::array::from_fn(|index| weekend.contains(&(index as i64 + 1)))
+}
+
 struct Builder<'a> {
     source: &'a Source,
     findings: Vec<Finding>,
@@ -50,18 +69,22 @@ impl Builder<'_> {
     }
 
     fn calendar(&mut self, spec: &CalendarSpec) -> Calendar {
-        let weekend = spec.weekend.as_deref().unwrap_or(&[6, 7]);
         let mut calendar = Calendar {
             zone: self.zone(&spec.timezone),
-            weekend: std::array::from_fn(|index| weekend.contains(&(index as i64 + 1))),
+            weekend: days_off(spec.weekend.as_deref().unwrap_or(&[6, 7])),
             settled_years: BTreeSet::new(),
             holidays: BTreeSet::new(),
             workdays: BTreeSet::new(),
             short_days: BTreeSet::new(),
             hours: spec.working_hours.as_ref().map(|hours| self.hours(hours)),
         };
+        self.years(&mut calendar, &spec.years);
+        calendar
+    }
+
+    fn years(&mut self, calendar: &mut Calendar, years: &[Year]) {
         let mut seen = HashMap::new();
-        for year in spec.years.iter().filter(|year| self.source.sound(year.year.node).is_some()) {
+        for year in years.iter().filter(|year| self.source.sound(year.year.node).is_some()) {
             if let Some(first) = seen.insert(year.year.value, year.year.node) {
                 self.refuse(
                     year.year.node,
@@ -80,7 +103,6 @@ impl Builder<'_> {
                 }
             }
         }
-        calendar
     }
 
     fn zone(&mut self, name: &At<Name>) -> Tz {

@@ -26,6 +26,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub use calendar::revise as revise_calendar;
+
 use crate::calendar::Calendars;
 use crate::finding::{self, Finding};
 use crate::model::{Kind, Spec};

@@ -250,6 +250,8 @@ codes! {
     UnknownTestRule = "unknown_test_rule", Error;
     UnknownTestTaskType = "unknown_test_task_type", Error;
     UnknownTestStep = "unknown_test_step", Error;
+    UnknownOpening = "unknown_opening", Error;
+    UnknownPlaceholder = "unknown_placeholder", Error;
     TestFieldIgnored = "test_field_ignored", Warning;
     UnnoticedFailure = "unnoticed_failure", Warning;
     UnusedMock = "unused_mock", Warning;

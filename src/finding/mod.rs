@@ -132,6 +132,15 @@ impl Finding {
     }
 }
 
+/// Drops the repeats of a finding, such as those that each row of a table gives at one place.
+pub fn distinct(findings: Vec<Finding>) -> impl Iterator<Item = Finding> {
+    let mut seen = std::collections::HashSet::new();
+    findings.into_iter().filter(move |finding| {
+        let place = finding.span.as_ref().map(|span| (span.file.path().to_owned(), span.range.clone()));
+        seen.insert((place, finding.code, finding.message.clone()))
+    })
+}
+
 /// Puts findings in reading order: by file, then by position.
 pub fn sort(findings: &mut [Finding]) {
     fn place(finding: &Finding) -> Option<(&std::path::Path, usize)> {

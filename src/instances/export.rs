@@ -108,7 +108,10 @@ impl<'a> RawLine<'a> {
         }
         let whole = |entry: &Entry<_>| is(entry.input, '{') && is(entry.decisions, '[') && is(entry.intents, '[');
         if let Some(entry) = line.journal.iter().find(|entry| !whole(entry)) {
-            return Err(format!("record {} needs an object as `input`, and lists of `decisions` and `intents`", entry.seq));
+            return Err(format!(
+                "record {} needs an object as `input`, and lists of `decisions` and `intents`",
+                entry.seq
+            ));
         }
         line.journal.sort_by_key(|entry| entry.seq);
         Ok(line)

@@ -4,6 +4,8 @@ use super::common::*;
 use crate::shape::*;
 
 const DATES: Shape = set(&DATE, 0, MANY);
+pub(super) const WEEKEND: Shape = set(&integer(1, 7), 0, MANY);
+pub(super) const YEARS: Shape = list(&Year::SHAPE, 1, MANY);
 
 record! {
     /// Which days and hours count for deadlines.
@@ -13,11 +15,11 @@ record! {
         /// An IANA time zone, such as `Europe/Lisbon`.
         required timezone: At<Name> = text(0, 64),
         /// The days off, from 1 for Monday to 7 for Sunday. `[6, 7]` by default.
-        optional weekend: Option<Vec<i64>> = set(&integer(1, 7), 0, MANY),
+        optional weekend: Option<Vec<i64>> = WEEKEND,
         /// The hours of a working day. Deadlines in `workhours` need them.
         optional working_hours: Option<WorkingHours>,
         /// The exceptions of each year. A year that is not listed has only its weekends, and counts as provisional.
-        required years: Vec<Year> = list(&Year::SHAPE, 1, MANY),
+        required years: Vec<Year> = YEARS,
     }
 
     /// The hours of a working day, in the calendar's zone.

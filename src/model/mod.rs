@@ -125,9 +125,11 @@ impl Spec {
 }
 
 /// The files of `schema/`, by name.
-pub fn schemas() -> [(&'static str, Json); 2] {
+pub fn schemas() -> [(&'static str, Json); 3] {
+    let scenario = &scenario::ScenarioFile::SHAPE;
     [
-        ("object.schema.json", json_schema("An object of a Taimen package", &OBJECT_FILE)),
-        ("test.schema.json", json_schema("A scenario of a Taimen package", &scenario::ScenarioFile::SHAPE)),
+        ("object.schema.json", json_schema("An object of a Taimen package", Dialect::Plain, &OBJECT_FILE)),
+        ("test.schema.json", json_schema("A scenario of a Taimen package", Dialect::Plain, scenario)),
+        ("scenario.schema.json", json_schema("An extended scenario of a Taimen package", Dialect::Extended, scenario)),
     ]
 }

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::scenario::{Drafts, classify};
 use super::variables::{Environment, Values};
 use super::{MANIFEST, Object, Observation, Package, Scenario, Source};
 use crate::finding::{Code, Finding};
 use crate::model::Kind;
 use crate::model::manifest::Manifest;
-use crate::shape::{Decode, Name};
+use crate::shape::{Decode, Dialect, Name};
 use crate::source::{File, Snapshot};
 use crate::yaml::{self, Document, Size};
 
@@ -28,6 +29,8 @@ pub(super) struct Loader<'a> {
 enum Loaded {
     Object(Object),
     Scenario(Scenario),
+    /// An extended scenario, which may need others.
+    Draft(Document),
     Dictionary(Source),
     Observation(Observation),
     Unidentified(Option<Kind>),
@@ -76,11 +79,13 @@ impl Package {
         let loader =
             Loader { snapshot, folder: &self.folder, paths: &paths, values: Values::new(&self.manifest, environment) };
         let files: Vec<_> = paths.par_iter().map(|path| loader.file(path)).collect();
-        for (loaded, findings) in files {
+        let mut drafts = Drafts::new();
+        for (path, (loaded, findings)) in paths.iter().zip(files) {
             self.findings.extend(findings);
             match loaded {
                 Loaded::Object(object) => self.objects.push(Arc::new(object)),
                 Loaded::Scenario(scenario) => self.scenarios.push(Arc::new(scenario)),
+                Loaded::Draft(document) => _ = drafts.insert(path.clone(), document),
                 Loaded::Dictionary(source) => self.dictionaries.push(source),
                 Loaded::Observation(observation) => self.observations.push(Arc::new(observation)),
                 Loaded::Unidentified(kind) => self.unidentified.push(kind),
@@ -93,6 +98,9 @@ impl Package {
             self.findings
                 .push(self.manifest_source.root().finding(Code::InvalidYaml, message).hint("split the package"));
         }
+        // These come last because the platform does not read them, so they do not count towards its limits.
+        self.scenarios.extend(loader.extended_scenarios(&drafts, &mut self.findings).into_iter().map(Arc::new));
+        self.scenarios.sort_by(|a, b| a.source.path.cmp(&b.source.path));
     }
 
     /// Every file that was read on its own account.
@@ -110,9 +118,10 @@ impl Loader<'_> {
         let top = path.split_once('/').map(|(top, _)| top);
         let loaded = match top {
             _ if path == MANIFEST || path.ends_with(".json") => Loaded::Nothing,
-            Some("tests") if path.ends_with(".test.yaml") || path.ends_with(".test.yml") => {
-                Loaded::Scenario(self.scenario(path, read(&mut findings), &mut findings))
-            }
+            Some("tests") if let Some((dialect, _)) = classify(path) => match dialect {
+                Dialect::Plain => Loaded::Scenario(self.plain_scenario(path, read(&mut findings), &mut findings)),
+                Dialect::Extended => Loaded::Draft(read(&mut findings)),
+            },
             Some("tests") => {
                 findings.extend(undiscovered_test(path, &read(&mut Vec::new())));
                 Loaded::Nothing
@@ -138,7 +147,7 @@ fn undiscovered_test(path: &str, document: &Document) -> Option<Finding> {
     let name = path.rsplit('/').next()?.rsplit_once('.')?.0;
     let name = ["-test", "_test", ".tests", ".spec"].into_iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
     root.get("steps").is_list().then(|| {
-        let message = "this scenario never runs: only files named `*.test.yaml` are scenarios";
+        let message = "this scenario never runs: only files named `*.test.yaml` or `*.scenario.yaml` are scenarios";
         subject.key().finding(Code::UndiscoveredTest, message).hint(format!("rename the file to `{name}.test.yaml`"))
     })
 }

@@ -9,6 +9,7 @@ mod load;
 mod normalise;
 mod object;
 mod observation;
+mod scenario;
 pub mod settings;
 pub mod variables;
 mod workspace;
@@ -27,7 +28,7 @@ use crate::finding::Finding;
 use crate::model::manifest::Manifest;
 use crate::model::scenario::ScenarioFile;
 use crate::model::{Kind, Spec};
-use crate::shape::{At, Name};
+use crate::shape::{At, Dialect, Name};
 use crate::yaml::{Document, Node, NodeId};
 
 pub const MANIFEST: &str = "package.yaml";
@@ -72,8 +73,10 @@ pub struct Object {
     pub source: Source,
 }
 
+/// One run: a file, or one row of its table. The `source` of an extended one has its opening and its values in place.
 #[derive(Debug)]
 pub struct Scenario {
+    pub dialect: Dialect,
     pub file: ScenarioFile,
     pub source: Source,
 }

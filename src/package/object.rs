@@ -1,14 +1,13 @@
-//! From a parsed file to an object or a scenario: the envelope, the shape, and the variables.
+//! From a parsed file to an object: the envelope, the shape, and the variables.
 
 use std::sync::Arc;
 
 use super::load::Loader;
 use super::normalise::normalise;
-use super::{Object, Scenario, Source, codes, variables};
+use super::{Object, Source, codes, variables};
 use crate::finding::{Code, Finding, Safety};
-use crate::model::scenario::ScenarioFile;
 use crate::model::{API_VERSION, Kind, Spec};
-use crate::shape::{At, Decode, Fault, Shaped, validate};
+use crate::shape::{At, Decode, Fault, validate};
 use crate::yaml::{Document, Node, Typed};
 
 impl Source {
@@ -74,25 +73,9 @@ impl Loader<'_> {
         };
         Some(Object { kind, key, identity, spec: Spec::decode(kind, source.spec()), source })
     }
-
-    pub(super) fn scenario(&self, path: &str, mut document: Document, findings: &mut Vec<Finding>) -> Scenario {
-        let check = |document: &Document| match document.is_complete() {
-            true if !document.root().exists() => {
-                vec![Fault { node: document.root().id, finding: empty(document.root(), Code::InvalidTest) }]
-            }
-            true => validate(&ScenarioFile::SHAPE, document.root(), Code::InvalidTest),
-            false => Vec::new(),
-        };
-        let mut faults = check(&document);
-        if self.values.substitute(&mut document) && faults.is_empty() {
-            faults = check(&document);
-        }
-        let source = Source::new(path, document, faults, findings);
-        Scenario { file: ScenarioFile::decode(source.root()), source }
-    }
 }
 
-fn empty(root: Node, code: Code) -> Finding {
+pub(super) fn empty(root: Node, code: Code) -> Finding {
     root.finding(code, "this file is empty")
 }
 

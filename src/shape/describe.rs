@@ -1,12 +1,17 @@
 //! Shapes and values in words, for messages.
 
-use super::{Form, Number, Shape};
+use super::{Dialect, Form, Number, Shape};
 use crate::suggest::listing;
 use crate::yaml::{Node, Typed};
 
 impl Shape {
     /// Completes "expected ...".
     pub fn describe(&self) -> String {
+        self.describe_in(Dialect::Plain)
+    }
+
+    pub fn describe_in(&self, dialect: Dialect) -> String {
+        let describe = |shape: &Self| shape.describe_in(dialect);
         match self {
             Self::Any => "any value".into(),
             Self::Never(_) => "nothing".into(),
@@ -29,13 +34,14 @@ impl Shape {
                 let required: Vec<_> = record.fields.iter().filter(|field| field.required).map(|f| f.key).collect();
                 match (&required[..], record.one_of) {
                     ([], []) => "a mapping".into(),
-                    ([], one_of) => format!("a mapping with one of {}", listing(one_of.iter().map(|field| field.key))),
+                    ([], _) => format!("a mapping with one of {}", listing(record.choices_in(dialect))),
                     _ => format!("a mapping with {}", listing(required)),
                 }
             }
-            Self::Either([one @ Self::Words([_]), other]) => format!("{} or {}", one.describe(), other.describe()),
-            Self::Either(alternatives) => alternatives.iter().map(Self::describe).collect::<Vec<_>>().join("; or "),
-            Self::Switch(_, otherwise) => otherwise.describe(),
+            Self::Either([one @ Self::Words([_]), other]) => format!("{} or {}", describe(one), describe(other)),
+            Self::Either(alternatives) => alternatives.iter().map(describe).collect::<Vec<_>>().join("; or "),
+            Self::Switch(_, otherwise) => describe(otherwise),
+            Self::Dialects { .. } => self.in_dialect(dialect).map_or_else(|| "nothing".into(), describe),
         }
     }
 }

@@ -4,19 +4,23 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::{Condition, Field, Form, MANY, Record, Shape};
+use super::{Condition, Dialect, Field, Form, MANY, Record, Shape};
 use crate::json::{self, Json};
 
-pub fn json_schema(title: &str, shape: &Shape) -> Json {
-    let mut generator = Generator::default();
+pub fn json_schema(title: &str, dialect: Dialect, shape: &Shape) -> Json {
+    let mut generator = Generator { dialect, definitions: BTreeMap::new() };
     let mut schema = json!({"$schema": "https://json-schema.org/draft/2020-12/schema", "title": title});
     extend(&mut schema, generator.shape(shape));
     schema["$defs"] = generator.definitions.into_iter().map(|(name, (_, schema))| (name, schema)).collect();
+    if dialect == Dialect::Extended {
+        let description = "A placeholder, filled from `examples` or `values`.";
+        schema["$defs"]["Placeholder"] = json!({"description": description, "type": "string", "pattern": "<[^<> ]+>"});
+    }
     schema
 }
 
-#[derive(Default)]
 struct Generator {
+    dialect: Dialect,
     definitions: BTreeMap<&'static str, (*const Record, Json)>,
 }
 
@@ -60,7 +64,7 @@ impl Generator {
             }
             Shape::Map { key, value, min, max } => {
                 let mut schema = sized("object", "Properties", min, max);
-                let names = self.shape(key);
+                let names = self.member(key);
                 if names != json!({"type": "string"}) {
                     schema["propertyNames"] = names;
                 }
@@ -69,6 +73,7 @@ impl Generator {
             }
             Shape::Record(record) => self.reference(record()),
             Shape::Either([.., Shape::Any]) => json!({}),
+            Shape::Dialects { .. } => self.shape(shape.in_dialect(self.dialect).unwrap_or(&Shape::Never(""))),
             Shape::Either(alternatives) => json!({"anyOf": self.each(alternatives)}),
             Shape::Switch(cases, otherwise) => {
                 let last = self.shape(otherwise);
@@ -83,13 +88,22 @@ impl Generator {
         }
     }
 
+    /// A member of a list or a mapping. An editor sees an extended scenario before its placeholders are filled.
+    fn member(&mut self, shape: &Shape) -> Json {
+        let schema = self.shape(shape);
+        if self.dialect == Dialect::Plain || schema == json!({}) || schema == json!({"type": "string"}) {
+            return schema;
+        }
+        json!({"anyOf": [schema, {"$ref": "#/$defs/Placeholder"}]})
+    }
+
     fn each(&mut self, shapes: &[Shape]) -> Json {
         shapes.iter().map(|shape| self.shape(shape)).collect()
     }
 
     fn constrain(&mut self, schema: &mut Json, keyword: &str, shape: &Shape) {
         if !matches!(shape, Shape::Any) {
-            schema[keyword] = self.shape(shape);
+            schema[keyword] = self.member(shape);
         }
     }
 
@@ -114,15 +128,16 @@ impl Generator {
         if !required.is_empty() {
             schema["required"] = required.into();
         }
-        let property = |field: &Field| (field.key, described(field.doc, self.shape(&field.shape)));
+        let dialect = self.dialect;
+        let property = |field: &Field| (field.key, described(field.doc, self.member(&field.shape)));
         let annotations = record.annotations.iter().map(|key| (*key, json!({"type": "string"})));
-        schema["properties"] = record.all_fields().map(property).chain(annotations).collect();
-        match record.others {
+        schema["properties"] = record.fields_in(dialect).map(property).chain(annotations).collect();
+        match record.others_in(dialect) {
             Some(shape) => self.constrain(&mut schema, "additionalProperties", shape),
             None => schema["additionalProperties"] = false.into(),
         }
         if !record.one_of.is_empty() {
-            schema["oneOf"] = record.one_of.iter().map(|field| json!({"required": [field.key]})).collect();
+            schema["oneOf"] = record.choices_in(dialect).map(|key| json!({"required": [key]})).collect();
         }
         if !record.also.is_empty() {
             schema["allOf"] = self.each(record.also);

@@ -5,6 +5,7 @@
 
 mod decode;
 mod describe;
+mod dialect;
 mod json_schema;
 mod macros;
 mod meaning;
@@ -18,10 +19,11 @@ use regex_lite::Regex;
 
 pub use decode::{At, Data, Decode, Entries, Name, OwnSchema, Shaped};
 pub use describe::{subject, value as found};
+pub use dialect::{Dialect, IGNORED, differing, extra};
 pub use json_schema::json_schema;
 pub(crate) use macros::{choice, field, field_shape, key_of, object, pattern, record, requires, words};
 pub use meaning::{FieldOf, Meaning, Sort};
-pub use validate::{Fault, validate};
+pub use validate::{Fault, validate, validate_in};
 
 use crate::yaml::Node;
 
@@ -59,6 +61,11 @@ pub enum Shape {
     Either(&'static [Shape]),
     /// The shape of the first case that holds, else the last argument.
     Switch(&'static [(Condition, Shape)], &'static Shape),
+    /// Only as a record's field or its `others`: the shape in each [`Dialect`] that has the key.
+    Dialects {
+        plain: Option<&'static Shape>,
+        extended: Option<&'static Shape>,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -249,12 +256,13 @@ impl Record {
     pub const CLOSED: Self =
         Self { name: "", doc: "", fields: &[], one_of: &[], others: None, annotations: &[], also: &[] };
 
+    /// Those of the plain dialect, like [`Record::field`].
     pub fn all_fields(&self) -> impl Iterator<Item = &'static Field> + Clone + use<> {
-        self.fields.iter().chain(self.one_of)
+        self.fields_in(Dialect::Plain)
     }
 
     pub fn field(&self, key: &str) -> Option<&'static Field> {
-        self.all_fields().find(|field| field.key == key)
+        self.field_in(Dialect::Plain, key)
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use super::describe::{self, subject};
-use super::{Condition, Field, Form, Record, Shape, Text};
+use super::{Condition, Dialect, Field, Form, Record, Shape, Text};
 use crate::finding::{Code, Finding, Safety};
 use crate::json;
 use crate::suggest::{closest, count, listing};
@@ -19,12 +19,21 @@ pub struct Fault {
 
 /// Every way in which `node` departs from `shape`, each reported under `code`.
 pub fn validate(shape: &Shape, node: Node, code: Code) -> Vec<Fault> {
-    let mut validator = Validator { code, faults: Vec::new(), refused: HashSet::new(), missing: HashSet::new() };
+    validate_in(Dialect::Plain, shape, node, code)
+}
+
+pub fn validate_in(dialect: Dialect, shape: &Shape, node: Node, code: Code) -> Vec<Fault> {
+    let mut validator =
+        Validator { dialect, code, faults: Vec::new(), refused: HashSet::new(), missing: HashSet::new() };
     validator.check(shape, node);
     validator.faults
 }
 
+const RENAME: &str =
+    "rename the file to `*.scenario.yaml`, which the platform passes over; it refuses this in a `*.test.yaml`";
+
 struct Validator {
+    dialect: Dialect,
     code: Code,
     faults: Vec<Fault>,
     /// The values that were refused outright. Shapes overlap, and a second one has nothing to add.
@@ -53,7 +62,7 @@ impl Validator {
             return self.mismatch(shape, node);
         }
         match *shape {
-            Shape::Any | Shape::Bool => {}
+            Shape::Any | Shape::Bool | Shape::Dialects { .. } => {}
             Shape::Never(why) => self.refuse(node, format!("{} {why}", subject(node))),
             Shape::Flag(value) if node.as_bool() == Some(value) => {}
             Shape::Words(words) if words.contains(&node.text()) => {}
@@ -99,7 +108,8 @@ impl Validator {
 
     fn mismatch(&mut self, shape: &Shape, node: Node) {
         self.refused.insert(node.id);
-        let message = format!("{} must be {}, but is {}", subject(node), shape.describe(), describe::value(node));
+        let message =
+            format!("{} must be {}, but is {}", subject(node), shape.describe_in(self.dialect), describe::value(node));
         let message = message.replace("but is no value", "but has no value");
         let mut finding = node.finding(self.code, message);
         if let Some(edit) = node.quote().filter(|_| node.as_str().is_none() && fits_as_text(shape, node.text())) {
@@ -148,9 +158,17 @@ impl Validator {
 
     fn record(&mut self, record: &Record, node: Node) {
         for (key, value) in node.entries() {
-            match record.field(key.text()).map(|field| &field.shape).or(record.others) {
-                Some(shape) => self.check(shape, value),
+            let extended = || record.field_in(Dialect::Extended, key.text());
+            match record.member_in(self.dialect, key.text()) {
+                Some(shape) => {
+                    let earlier = self.faults.len();
+                    self.check(shape, value);
+                    if self.faults.len() > earlier {
+                        self.hint_extended(extended(), value, earlier);
+                    }
+                }
                 None if record.annotations.contains(&key.text()) => self.check(&super::TEXT, value),
+                None if let Some(field) = extended() => self.extended_key(record, node, key, field),
                 None => self.unknown_key(record, node, key),
             }
         }
@@ -165,11 +183,29 @@ impl Validator {
         record.also.iter().for_each(|shape| self.check(shape, node));
     }
 
+    fn extended_key(&mut self, record: &Record, node: Node, key: Node, field: &Field) {
+        let message = format!("`{}` is a key of extended scenarios only", field.key);
+        self.report(node, key.finding(self.code, message).hint(RENAME));
+        // It may be the one key that the mapping has to choose.
+        self.missing.extend(record.choices_in(Dialect::Extended).map(|choice| (node.id, choice)));
+    }
+
+    /// Says so on the faults from `first` on, if the value has the shape that only extended scenarios allow.
+    fn hint_extended(&mut self, field: Option<&Field>, value: Node, first: usize) {
+        if let Some(Field { shape: Shape::Dialects { extended: Some(shape), .. }, .. }) = field
+            && self.dialect == Dialect::Plain
+            && validate_in(Dialect::Extended, shape, value, self.code).is_empty()
+        {
+            self.faults[first..].iter_mut().for_each(|fault| fault.finding.hint = Some(RENAME.to_owned()));
+        }
+    }
+
     fn lacks(&mut self, record: &Record, node: Node, field: &Field) {
         let finding = |span| node.finding_at(span, self.code, format!("{} lacks `{}`", subject(node), field.key));
         // A mapping that takes any key has not refused the misspelt one.
+        let is_open = record.others_in(self.dialect).is_some();
         let mut unlisted = node.entries().map(|(key, _)| key).filter(|key| record.field(key.text()).is_none());
-        let finding = match unlisted.find(|key| record.others.is_some() && closest(key.text(), [field.key]).is_some()) {
+        let finding = match unlisted.find(|key| is_open && closest(key.text(), [field.key]).is_some()) {
             Some(key) => {
                 finding(key.focus()).suggest(key.text(), [field.key], |meant| key.replace(0..key.text().len(), meant))
             }
@@ -182,10 +218,12 @@ impl Validator {
     /// Reports a key that `record` does not have. The one that it seems to misspell is not reported again as absent.
     fn unknown_key(&mut self, record: &Record, node: Node, key: Node) {
         let name = key.text();
-        let unused = record.all_fields().map(|field| field.key).filter(|key| !node.has(key));
+        let unused = record.fields_in(self.dialect).map(|field| field.key).filter(|key| !node.has(key));
         let meant = closest(name, unused.clone());
         let finding = key.finding(self.code, format!("{} has no key `{name}`", subject(node)));
-        let nested = record.all_fields().find(|field| node.has(field.key) && has_field(&field.shape, name));
+        let nested = record
+            .fields_in(self.dialect)
+            .find(|field| node.has(field.key) && has_field(self.dialect, &field.shape, name));
         let finding = match nested.filter(|_| meant.is_none()) {
             Some(field) => finding.hint(format!("`{name}` belongs under `{}`: indent it", field.key)),
             None if meant.is_none() && is_cut_by_comma(key) => {
@@ -198,7 +236,8 @@ impl Validator {
     }
 
     fn exactly_one(&mut self, record: &Record, node: Node) {
-        let names = || record.one_of.iter().map(|field| field.key);
+        let dialect = self.dialect;
+        let names = || record.choices_in(dialect);
         let mut present = node.entries().map(|(key, _)| key).filter(|key| names().any(|name| name == key.text()));
         let Some(first) = present.next() else {
             if !names().any(|name| self.missing.contains(&(node.id, name))) {
@@ -221,14 +260,16 @@ impl Validator {
         if let [only] = candidates[..] {
             return self.check(only, node);
         }
-        let slips = |shape| validate(shape, node, self.code).len();
+        let slips = |shape| validate_in(self.dialect, shape, node, self.code).len();
         if candidates.iter().any(|shape| slips(shape) == 0) {
             return;
         }
         let likeness = |shape: &&Shape| -> usize {
             let Shape::Record(record) = shape else { return 0 };
-            let keys = || record().all_fields().map(|field| field.key);
-            let score = |name| if has_field(shape, name) { 2 } else { usize::from(closest(name, keys()).is_some()) };
+            let keys = || record().fields_in(self.dialect).map(|field| field.key);
+            let score = |name| {
+                if has_field(self.dialect, shape, name) { 2 } else { usize::from(closest(name, keys()).is_some()) }
+            };
             node.entries().map(|(key, _)| score(key.text())).sum()
         };
         match candidates.into_iter().min_by_key(|shape| (Reverse(likeness(shape)), slips(shape))) {
@@ -250,7 +291,7 @@ fn has_form(form: Form, text: &str) -> bool {
 /// Whether the shape admits values of the node's JSON type.
 fn takes_type(shape: &Shape, node: Node) -> bool {
     match (shape, node.typed()) {
-        (Shape::Any | Shape::Never(_) | Shape::Switch(..), _) => true,
+        (Shape::Any | Shape::Never(_) | Shape::Switch(..) | Shape::Dialects { .. }, _) => true,
         (Shape::Either(alternatives), _) => alternatives.iter().any(|shape| takes_type(shape, node)),
         (_, Some(typed)) => takes_scalar(shape, typed),
         (Shape::List { .. }, None) => node.is_list(),
@@ -286,8 +327,8 @@ fn words_of(shape: &Shape) -> Vec<&'static str> {
     }
 }
 
-fn has_field(shape: &Shape, key: &str) -> bool {
-    matches!(shape, Shape::Record(record) if record().field(key).is_some())
+fn has_field(dialect: Dialect, shape: &Shape, key: &str) -> bool {
+    matches!(shape.in_dialect(dialect), Some(Shape::Record(record)) if record().field_in(dialect, key).is_some())
 }
 
 /// `{note: one, two}` is read as the keys `note` and `two`, the second with no value and no colon.

@@ -1,5 +1,6 @@
 //! YAML text to a tree with spans, in the platform's dialect.
 
+mod compose;
 mod edit;
 mod offsets;
 mod parse;

@@ -51,12 +51,14 @@ pub(super) struct Slot {
 pub struct Document {
     pub(super) slots: Vec<Slot>,
     pub(super) root: NodeId,
-    /// The document's own file, then those that a `$ref` brought in.
+    /// The document's own file, then those that a `$ref` or an `opening` brought in.
     pub(super) files: Vec<Arc<File>>,
     /// For the top of each copied subtree, the alias or `$ref` that asked for it, in the document's own file.
     pub(super) uses: HashMap<NodeId, Range<u32>>,
     /// For each rewritten scalar, its text as written and the rewrites in the order they were made.
     pub(super) rewrites: HashMap<NodeId, (Arc<str>, Vec<OffsetMap>)>,
+    /// For each copy of a value from a table, the placeholder that it fills.
+    pub(super) placeholders: HashMap<NodeId, NodeId>,
     pub(super) complete: bool,
     pub(super) size: Size,
 }
@@ -69,6 +71,7 @@ impl Document {
             files: vec![file],
             uses: HashMap::new(),
             rewrites: HashMap::new(),
+            placeholders: HashMap::new(),
             complete: true,
             size: Size::default(),
         }
@@ -307,7 +310,8 @@ impl<'a> Node<'a> {
 
     /// The alias or `$ref` through which this node is reached, if any.
     pub fn use_site(self) -> Option<Span> {
-        let range = self.ancestors().filter_map(|node| self.document.uses.get(&node.id)).last()?;
+        let written_here = self.ancestors().take_while(|node| !self.document.placeholders.contains_key(&node.id));
+        let range = written_here.filter_map(|node| self.document.uses.get(&node.id)).last()?;
         Some(self.document.file().span(range.start as usize..range.end as usize))
     }
 
@@ -323,6 +327,9 @@ impl<'a> Node<'a> {
                 Finding::new(code, site, message).related(span, "the fault is here")
             }
             Some(site) => Finding::new(code, span, message).related(site, "used through this alias"),
+            None if let Some(site) = self.placeholder() => {
+                Finding::new(code, span, message).related(site, "it fills this")
+            }
             None => Finding::new(code, span, message),
         };
         Finding { path: self.pointer(), ..finding }

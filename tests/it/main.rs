@@ -6,6 +6,7 @@ mod codes;
 mod declarations;
 mod engine;
 mod examples;
+mod extended;
 mod fixes;
 mod formats;
 mod generated;

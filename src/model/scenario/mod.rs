@@ -1,8 +1,10 @@
-//! Test files: `tests/**/*.test.yaml`.
+//! Test files: `tests/**/*.test.yaml`, and the extended `tests/**/*.scenario.yaml`, whose keys are marked `extra`.
 
+mod extended;
 mod process;
 mod work;
 
+pub use extended::*;
 pub use process::*;
 
 use super::common::*;
@@ -15,6 +17,13 @@ const ANSWERS: Shape = list(&MockAnswer::SHAPE, 1, MANY);
 const SETTINGS: Shape = map(&super::settings::SETTING_NAME.field(FieldOf::Settings), &Shape::Any);
 const PRINCIPALS: Shape = map(&TEXT.names("Role"), &STRINGS);
 const STEP: Shape = TEXT.means(Meaning::Element(&[Sort::Step], &["retrospective"]));
+const MILESTONE: Shape = TEXT.means(Meaning::Element(&[Sort::Milestone], &[]));
+const EVENT: Shape = TEXT.means(Meaning::Event);
+const DATA: Shape = map(&TEXT.field(FieldOf::Data), &Shape::Any);
+const OUTPUT: Shape = Shape::Either(&[map(&TEXT.field(FieldOf::Output), &Shape::Any), Shape::Any]);
+const VALUES: Shape = OBJECT.sized(1, MANY);
+const MAX_STEPS: usize = 500;
+pub const MAX_EXAMPLES: usize = 200;
 
 record! {
     /// A scenario: a set-up, things that happen, and what to expect of them.
@@ -33,12 +42,19 @@ record! {
         required name: Name = text(1, 200),
         /// More about it.
         optional description: Option<Name> = text(0, 2000),
+        /// Another `*.scenario.yaml`, without that suffix. Its steps run first, and its `given`, `mocks` and `values` apply
+        /// where this file says nothing. It is looked for in this folder and then in those above.
+        optional opening: NodeId = extra(&TEXT),
+        /// The value of each `<placeholder>`, unless a row of `examples` gives another.
+        optional values: NodeId = extra(&VALUES),
+        /// Runs the scenario once for each row, which maps each `<placeholder>` to its value.
+        optional examples: NodeId = extra(&list(&VALUES, 1, MAX_EXAMPLES)),
         /// The state of the world before the first step.
         optional given: NodeId = OBJECT,
         /// The answers of skills, agents and the knowledge base.
         optional mocks: Mocks,
         /// What happens, in order.
-        required steps: NodeId = list(&OBJECT, 1, 500),
+        required steps: NodeId = differing(&list(&OBJECT, 1, MAX_STEPS), &list(&OBJECT, 0, MAX_STEPS)),
         /// How much of the subject this scenario alone must reach.
         optional coverage: CoverageGoal,
     } + with {
@@ -75,7 +91,7 @@ record! {
         optional status: Option<i64> = INTEGER,
         /// Its text.
         optional detail: Option<Name>,
-    } + with { others: Some(&Shape::Any) }
+    } + with { others: Some(&IGNORED) }
 
     /// A demand on coverage.
     pub struct CoverageGoal {
@@ -90,7 +106,7 @@ choice! {
         /// No answer comes.
         Timeout(bool) = Shape::Flag(true),
         /// The call succeeds with this.
-        Output(At<Json>) = Shape::Either(&[map(&TEXT.field(FieldOf::Output), &Shape::Any), Shape::Any]),
+        Output(At<Json>) = OUTPUT,
         /// The call fails.
         Error(MockError),
     }

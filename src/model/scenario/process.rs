@@ -2,7 +2,6 @@
 
 use super::*;
 
-const DATA: Shape = map(&TEXT.field(FieldOf::Data), &Shape::Any);
 const STAGE: Shape = TEXT.means(Meaning::Element(&[Sort::Stage], &[]));
 /// What can have a timer or a deadline.
 const TIMED: Meaning = Meaning::Element(&[Sort::Step, Sort::Timer], &["process"]);
@@ -39,6 +38,8 @@ record! {
         optional source: Option<Name>,
         /// Binds an observation to the newest task of this step, as `payload.taskId`.
         optional task: Option<At<Name>> = STEP,
+        /// The instance whose `task` is meant; any by default.
+        optional instance: Option<At<Pick>> = extra(&Pick::SHAPE),
         /// Who sends it: `event.actorId`.
         optional by: Option<At<Name>> = PARTY.sized(1, MANY),
         /// Its content: `event.payload`.
@@ -49,6 +50,8 @@ record! {
     pub struct CompleteTask {
         /// The step whose newest open task is meant.
         required step: At<Name> = STEP,
+        /// The instance; any by default.
+        optional instance: Option<At<Pick>> = extra(&Pick::SHAPE),
         /// Who does it: the assignee, or a holder of the assigned role.
         optional by: Option<At<Name>> = PARTY,
         /// The fields that they fill in.
@@ -61,6 +64,8 @@ record! {
     pub struct Vote {
         /// The `approve` step.
         required step: At<Name> = STEP,
+        /// The instance; any by default.
+        optional instance: Option<At<Pick>> = extra(&Pick::SHAPE),
         /// Who votes.
         required by: At<Name>,
         /// How they vote.
@@ -71,6 +76,8 @@ record! {
 
     /// What must be true now.
     pub struct Expect {
+        /// Narrows all the other keys to this instance.
+        optional instance: Option<At<Pick>> = extra(&Pick::SHAPE),
         /// The status of the case.
         optional status: Option<At<InstanceStatus>>,
         /// The outcome of the case.
@@ -80,7 +87,7 @@ record! {
         /// A stage to its state.
         optional stages: Option<Entries<At<StageState>>> = map(&STAGE, &StageState::SHAPE),
         /// Milestones that are reached.
-        optional milestones: Option<Vec<At<Name>>> = list(&TEXT.means(Meaning::Element(&[Sort::Milestone], &[])), 0, MANY),
+        optional milestones: Option<Vec<At<Name>>> = list(&MILESTONE, 0, MANY),
         /// Tasks that exist, open or not.
         optional tasks: Option<Vec<ExpectedTask>> = list(&ExpectedTask::SHAPE, 0, MANY),
         /// Timers that are pending.
@@ -90,7 +97,17 @@ record! {
         /// An open step, or `process`, to the state of its deadline.
         optional sla: Option<Entries<At<ExpectedSla>>> = map(&ELEMENT_ID.means(TIMED), &ExpectedSla::SHAPE).sized(1, MANY),
         /// Event types that were emitted since the previous `expect`.
-        optional events: Vec<At<Name>> = list(&TEXT.means(Meaning::Event), 0, MANY),
+        optional events: Vec<ExpectedEvent> = differing(&list(&EVENT, 0, MANY), &EVENTS),
+        /// Events that were emitted since the previous `expect`, in this order. Others may come between them.
+        optional events_in_order: Vec<ExpectedEvent> = extra(&EVENTS),
+        /// Calls that were made.
+        optional calls: Vec<ExpectedCalls> = extra(&list(&ExpectedCalls::SHAPE, 1, MANY)),
+        /// An `approve` step to all whose approval is pending, in any order: people, `role:<slug>` or `agent:<key>`.
+        optional approvals: Entries<At<Vec<Name>>> = extra(&map(&STEP, &list(&PARTY, 0, MANY))),
+        /// A process to the number of its instances, open or not. With `instance`, only that one's children count.
+        optional instances: Entries<At<i64>> = extra(&map(&TEXT.names("Process"), &at_least(0))),
+        /// What must not be there.
+        optional absent: Absent = extra(&Absent::SHAPE),
         /// What work rules decided since the previous `expect`.
         optional rules: Vec<At<Json>> = list(&RULE_DECISION, 0, MANY),
         /// What was asked of the knowledge base and written to it.
@@ -104,24 +121,24 @@ record! {
         /// The step that created it.
         optional step: Option<At<Name>> = STEP,
         /// `open`, `completed` or `cancelled`.
-        optional status: Option<Name>,
+        optional status: Option<Name> = differing(&TEXT, &TaskState::SHAPE),
         /// A person, `role:<slug>` or `agent:<key>`.
         optional assignee: Option<Name> = PARTY,
         /// Its deadline.
-        optional due: Option<Name>,
+        optional due: Option<Name> = differing(&TEXT, &DATE_TIME),
         /// Fields that the step filled in beforehand.
         optional custom_fields: Option<Data> = TASK_FIELDS,
-    } + with { others: Some(&Shape::Any) }
+    } + with { others: Some(&IGNORED) }
 
     /// A timer that must be pending.
     pub struct ExpectedTimer {
         /// The element that it belongs to, or `process` for the deadline of the case.
         optional id: Option<At<Name>> = TEXT.means(TIMED),
         /// When it fires.
-        optional at: Option<Name>,
+        optional at: Option<Name> = differing(&TEXT, &DATE_TIME),
         /// Whether that moment rests on a provisional year.
         optional provisional: Option<bool>,
-    } + with { others: Some(&Shape::Any) }
+    } + with { others: Some(&IGNORED) }
 
     /// Traffic with the knowledge base, over the whole scenario.
     pub struct ExpectedMemory {
@@ -143,7 +160,7 @@ const RULE_DECISION: Shape = object! {
     optional "result": Shape::Words(&["matched", "not_matched", "skipped", "failed"]),
     /// Why it was skipped or failed.
     optional "reason": TEXT;
-    others: Some(&Shape::Any)
+    others: Some(&IGNORED)
 };
 
 choice! {
@@ -161,6 +178,22 @@ choice! {
         Approve(Vote),
         /// Replaces the saved settings of the package.
         Settings(Data) = SETTINGS,
+        /// Starts one more instance with its data given.
+        Start(StartInstance) = extra(&StartInstance::SHAPE),
+        /// An operator suspends a running instance.
+        Suspend(PauseCommand) = extra(&PauseCommand::SHAPE),
+        /// An operator resumes a suspended instance.
+        Resume(PauseCommand) = extra(&PauseCommand::SHAPE),
+        /// An operator cancels an instance that is not closed.
+        Cancel(CancelCommand) = extra(&CancelCommand::SHAPE),
+        /// Starts a discretionary step of an open stage.
+        StartDiscretionary(StartDiscretionary) = extra(&StartDiscretionary::SHAPE),
+        /// Cancels one pending approval.
+        WithdrawApproval(WithdrawApproval) = extra(&WithdrawApproval::SHAPE),
+        /// Publishes a new version of a calendar, which moves the timers that rest on it.
+        PublishCalendar(CalendarVersion) = extra(&CalendarVersion::SHAPE),
+        /// Answers a call that no mock has answered.
+        Answer(LateAnswer) = extra(&LateAnswer::SHAPE),
     }
 
     /// The kind of an emitted event.
@@ -178,5 +211,6 @@ words! {
         Running = "running", Suspended = "suspended", Completed = "completed", Failed = "failed", Cancelled = "cancelled",
     }
     pub enum StageState { NotStarted = "not_started", Open = "open", Completed = "completed", Skipped = "skipped" }
+    pub enum TaskState { Open = "open", Completed = "completed", Cancelled = "cancelled" }
     pub enum ExpectedSla { Ok = "ok", Warning = "warning", Breached = "breached", Paused = "paused" }
 }

@@ -5,37 +5,45 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::Player;
+use super::operate::NO_INSTANCE;
 use crate::engine::{Decided, StageStatus, State};
 use crate::json::{self, Json};
-use crate::model::scenario::{Expect, ExpectedMemory, ExpectedSla, ExpectedTask, ExpectedTimer, StageState};
+use crate::model::scenario::{Expect, ExpectedMemory, ExpectedSla, StageState};
 use crate::program::{ElementKind, Program};
 use crate::scenario::Stop;
-use crate::scenario::world::Task;
+use crate::scenario::world::Among;
 use crate::shape::{At, Entries, Name};
-use crate::time::Instant;
-use crate::yaml::NodeId;
+use crate::yaml::{Node, NodeId};
 
 impl Player<'_> {
     pub(super) fn expect(&mut self, expect: &Expect) -> Result<(), Stop> {
-        let document = self.verdict.scenario.source.document.clone();
-        let is_about_instance = |key: &str| !matches!(key, "events" | "rules" | "memory" | "noSideEffects");
-        if document.node(expect.node).entries().any(|(key, _)| is_about_instance(key.text())) {
-            let Some((program, state)) =
-                self.world.instances.first().and_then(|main| Some((main.program.clone(), main.state.clone()?)))
-            else {
-                return Err(Stop::new(
-                    "no instance has started: no `emit` has passed `start.on`, and there is no `given.data`",
-                ));
-            };
-            self.ending(expect, &state);
-            self.stages(expect, &program, &state);
-            expect.tasks.iter().flatten().for_each(|task| self.task(task));
-            expect.timers.iter().flatten().for_each(|timer| self.timer(timer));
-            expect.data.iter().for_each(|data| self.data(data, &state));
-            expect.sla.iter().for_each(|sla| self.sla(sla, &program, &state));
+        let (document, among) = (self.verdict.scenario.source.document.clone(), self.among(&expect.instance)?);
+        // These can hold in a world without instances, such as after an event that must start nothing.
+        let needs_instance = |key: Node| match key.text() {
+            "absent" => !expect.absent.milestones.is_empty(),
+            key => !["events", "rules", "memory", "noSideEffects", "eventsInOrder", "calls", "approvals", "instances"]
+                .contains(&key),
+        };
+        let main =
+            self.world.instances.get(among.main()).and_then(|main| Some((main.program.clone(), main.state.clone()?)));
+        if main.is_none() && document.node(expect.node).entries().any(|(key, _)| needs_instance(key)) {
+            return Err(Stop::new(NO_INSTANCE));
         }
-        self.window(expect);
-        self.memory(&expect.memory);
+        if let Some((program, state)) = &main {
+            self.ending(expect, state);
+            self.stages(expect, program, state);
+            self.milestones(expect, program, state);
+            self.tasks(expect, among);
+            self.timers(expect, among);
+            expect.data.iter().for_each(|data| self.data(data, state));
+            expect.sla.iter().for_each(|sla| self.sla(sla, program, state));
+        }
+        self.events(expect, among);
+        self.rules(expect);
+        self.memory(&expect.memory, among);
+        self.approvals(expect, among);
+        self.calls(expect, among);
+        self.instances(expect, among);
         Ok(())
     }
 
@@ -48,9 +56,16 @@ impl Player<'_> {
     }
 
     /// Fails with the entry as it is written, and all that it was compared with.
-    fn unmatched(&mut self, node: NodeId, message: impl Into<String>, actual: Json) {
+    pub(super) fn unmatched(&mut self, node: NodeId, message: impl Into<String>, actual: Json) {
         let expected = self.verdict.scenario.source.document.node(node).to_json();
         self.fail(node, message.into(), expected, actual);
+    }
+
+    /// Fails if anything was `found` for an entry of `absent`.
+    pub(super) fn unwanted(&mut self, node: NodeId, message: String, found: Vec<Json>) {
+        if !found.is_empty() {
+            self.fail(node, message, json!([]), found.into());
+        }
     }
 
     fn ending(&mut self, expect: &Expect, state: &State) {
@@ -85,6 +100,18 @@ impl Player<'_> {
             };
             self.word(expected.node, &format!("the stage `{id}`"), expected.name(), Some(actual.name()));
         }
+    }
+
+    fn milestones(&mut self, expect: &Expect, program: &Program, state: &State) {
+        let element = |id: &str| program.outline.element(id).map(|element| element.kind);
+        for id in &expect.absent.milestones {
+            let message = match element(id) {
+                Some(ElementKind::Milestone { stage, index }) if !state.is_reached(stage, index) => continue,
+                Some(ElementKind::Milestone { .. }) => format!("the milestone `{id}` is reached"),
+                _ => format!("the process has no milestone `{id}`"),
+            };
+            self.fail(id.node, message, false.into(), true.into());
+        }
         for id in expect.milestones.iter().flatten() {
             let (message, actual) = match element(id) {
                 Some(ElementKind::Milestone { stage, index }) => match state.milestones.get(&(stage, index)) {
@@ -95,43 +122,6 @@ impl Player<'_> {
                 _ => (format!("the process has no milestone `{id}`"), Json::Null),
             };
             self.fail(id.node, message, true.into(), actual);
-        }
-    }
-
-    fn task(&mut self, expected: &ExpectedTask) {
-        let world = &self.world;
-        let step = expected.step.as_ref().map(|step| &step.value);
-        let tasks = || world.tasks.iter().filter(|task| Some(&task.step) == step);
-        let fields = || expected.custom_fields.iter().filter_map(|fields| fields.as_object()).flatten();
-        let fits = |task: &Task| {
-            expected.status.as_deref().is_none_or(|status| status == task.state.name())
-                && expected.assignee.as_deref().is_none_or(|assignee| world.is_or_holds(assignee, &task.assignee))
-                && expected.due.as_deref().is_none_or(|due| task.due.is_some() && Instant::parse_iso(due) == task.due)
-                && fields()
-                    .all(|(name, value)| task.prefilled.get(name).is_some_and(|actual| json::equal(value, actual)))
-        };
-        if !tasks().any(fits) {
-            let message = match (step, tasks().next()) {
-                (None, _) => "an expected task needs its `step`; without one nothing matches".to_owned(),
-                (Some(step), None) => format!("the step `{step}` has made no task"),
-                (Some(step), Some(_)) => format!("no task of `{step}` is as expected"),
-            };
-            self.unmatched(expected.node, message, tasks().map(shown_task).collect());
-        }
-    }
-
-    fn timer(&mut self, expected: &ExpectedTimer) {
-        let timers = self.world.pending_timers();
-        let found = timers.iter().any(|timer| {
-            expected.id.as_ref().is_none_or(|id| id.value == timer.element || id.value == timer.id)
-                && expected.at.as_deref().is_none_or(|at| Instant::parse_iso(at) == Some(timer.due_at))
-                && expected.provisional.is_none_or(|provisional| provisional == timer.provisional)
-        });
-        if !found {
-            let actual = timers
-                .iter()
-                .map(|timer| json!({"id": timer.element, "at": timer.due_at, "provisional": timer.provisional}));
-            self.unmatched(expected.node, "no such timer is pending", actual.collect());
         }
     }
 
@@ -170,20 +160,9 @@ impl Player<'_> {
         }
     }
 
-    /// What was logged since the previous `expect`, whatever that one was about.
-    fn window(&mut self, expect: &Expect) {
-        let now = (self.world.events.len(), self.world.rule_decisions.len());
-        let (first_event, first_decision) = std::mem::replace(&mut self.window, now);
-        let mut unused = self.world.events[first_event..].to_vec();
-        for event in &expect.events {
-            match unused.iter().position(|name| *name == event.as_str()) {
-                Some(index) => _ = unused.swap_remove(index),
-                None => {
-                    let message = format!("no further `{event}` was emitted since the previous `expect`");
-                    self.unmatched(event.node, message, json!(self.world.events[first_event..]));
-                }
-            }
-        }
+    /// What rules decided since the previous `expect`, whatever that one was about.
+    fn rules(&mut self, expect: &Expect) {
+        let first_decision = std::mem::replace(&mut self.seen_decisions, self.world.rule_decisions.len());
         for rule in &expect.rules {
             let decisions = &self.world.rule_decisions[first_decision..];
             if !decisions.iter().any(|decision| json::is_part_of(rule, decision)) {
@@ -192,13 +171,15 @@ impl Player<'_> {
         }
     }
 
-    fn memory(&mut self, expected: &ExpectedMemory) {
+    fn memory(&mut self, expected: &ExpectedMemory, among: Among) {
         if !expected.recalled.is_empty() {
             let decisions = self
                 .world
                 .instances
                 .iter()
-                .flat_map(|instance| instance.records())
+                .enumerate()
+                .filter(|(index, _)| among.has(*index))
+                .flat_map(|(_, instance)| instance.records())
                 .flat_map(|record| &record.decisions);
             let answered = decisions.filter(|decision| matches!(decision.kind, Decided::RecallCompleted { .. }));
             let recalled: BTreeSet<Name> = answered.filter_map(|decision| decision.element.clone()).collect();
@@ -211,19 +192,11 @@ impl Player<'_> {
             }
         }
         for part in &expected.remembered {
-            let memos: Vec<_> = self.world.memos.iter().map(|memo| json!(memo)).collect();
+            let memos: Vec<_> =
+                self.world.memos.iter().filter(|(index, _)| among.has(*index)).map(|(_, memo)| json!(memo)).collect();
             if !memos.iter().any(|memo| json::is_part_of(part, memo)) {
                 self.unmatched(part.node, "nothing like this was remembered", memos.into());
             }
         }
     }
-}
-
-fn shown_task(task: &Task) -> Json {
-    let mut shown =
-        json!({"step": task.step, "status": task.state, "assignee": task.assignee.to_string(), "due": task.due});
-    if !task.prefilled.is_empty() {
-        shown["customFields"] = json!(task.prefilled);
-    }
-    shown
 }

@@ -1,17 +1,23 @@
 //! Plays one process scenario in a world of its own.
 
+mod activity;
+mod events;
 mod expect;
+mod operate;
 
 use std::sync::Arc;
 
 use serde_json::json;
 
 use super::mocks::Mocked;
-use super::world::{Deployment, World};
+use super::world::{Among, Deployment, World};
 use super::{ProcessCoverage, Status, Stop, Verdict};
-use crate::engine::VoteOutcome;
+use crate::calendar::Calendar;
+use crate::engine::{Command, VoteOutcome};
 use crate::json::Json;
-use crate::model::scenario::{Ballot, CompleteTask, Emit, Given, ProcessScenario, ScenarioStep, Vote};
+use crate::model::scenario::{
+    Ballot, CompleteTask, Emit, Given, LateAnswer, ProcessScenario, ScenarioStep, Vote, WithdrawApproval,
+};
 use crate::package::Scenario;
 use crate::shape::{At, Decode, Name};
 use crate::time::{Instant, parse_duration};
@@ -23,8 +29,9 @@ struct Player<'a> {
     verdict: Verdict,
     /// The index of the running step.
     step: usize,
-    /// How many events and rule decisions there were at the previous `expect`.
-    window: (usize, usize),
+    seen: events::Seen,
+    /// How many rule decisions there were at the previous `expect`.
+    seen_decisions: usize,
 }
 
 pub fn run(deployment: &Deployment, scenario: &Arc<Scenario>) -> Verdict {
@@ -36,7 +43,14 @@ pub fn run(deployment: &Deployment, scenario: &Arc<Scenario>) -> Verdict {
     };
     let clock = plan.given.clock.as_ref().and_then(|clock| Instant::parse(clock)).unwrap_or(Instant::SCENARIO_START);
     let world = World::new(deployment, tested.clone(), clock, format!("{}:{}", source.path, scenario.file.name).into());
-    let mut player = Player { world, mocks: Mocked::new(&scenario.file.mocks), verdict, step: 0, window: (0, 0) };
+    let mut player = Player {
+        world,
+        mocks: Mocked::new(&scenario.file.mocks),
+        verdict,
+        step: 0,
+        seen: events::Seen::default(),
+        seen_decisions: 0,
+    };
     if player.play(&plan) {
         scenario.file.coverage.minimum.iter().for_each(|minimum| player.require_coverage(minimum));
         player.verdict.story.answers = Some(player.mocks.taken);
@@ -60,6 +74,14 @@ impl Player<'_> {
                 ScenarioStep::Approve(vote) => self.approve(vote),
                 ScenarioStep::Settings(values) => self.world.save_settings(values),
                 ScenarioStep::Expect(expect) => self.expect(expect),
+                ScenarioStep::Start(start) => self.start(start),
+                ScenarioStep::Suspend(order) => self.pause(order, |reason| Command::Suspend { reason }),
+                ScenarioStep::Resume(order) => self.pause(order, |reason| Command::Resume { reason }),
+                ScenarioStep::Cancel(order) => self.cancel(order),
+                ScenarioStep::StartDiscretionary(order) => self.start_discretionary(order),
+                ScenarioStep::WithdrawApproval(withdrawal) => self.withdraw_approval(withdrawal),
+                ScenarioStep::PublishCalendar(version) => self.publish_calendar(version),
+                ScenarioStep::Answer(answer) => self.answer(answer),
             };
             if !self.verdict.end_step(index, step.node, played, &self.world, &self.mocks) {
                 return false;
@@ -73,15 +95,12 @@ impl Player<'_> {
     }
 
     fn set_up(&mut self, given: &Given) -> Result<(), Stop> {
+        let calendar = given.calendar.as_ref().map(|key| self.calendar(key)).transpose()?;
         let world = &mut self.world;
         world.principals =
             Arc::new(given.principals.iter().map(|(role, people)| (role.value.clone(), people.clone())).collect());
-        if let Some(key) = &given.calendar {
-            let calendar = world.calendars.get(key.as_str()).cloned();
-            let calendar = calendar.ok_or_else(|| Stop::new(format!("there is no calendar `{key}`")).at(key.node))?;
-            if let Some(replaced) = &world.tested.spec.calendar {
-                Arc::make_mut(&mut world.calendars).insert(replaced.to_string(), calendar);
-            }
+        if let (Some(calendar), Some(replaced)) = (calendar, &world.tested.spec.calendar) {
+            Arc::make_mut(&mut world.calendars).insert(replaced.to_string(), calendar);
         }
         if let Some(values) = &given.settings {
             world.save_settings(values).map_err(|stop| stop.at(values.node))?;
@@ -95,14 +114,17 @@ impl Player<'_> {
             return Err(Stop::new("the platform cannot start a scenario in a stage: reach it by steps").at(stage.node));
         }
         given.data.iter().try_for_each(|data| {
-            world.start("test", data.value.clone(), &mut self.mocks).map_err(|stop| stop.at(data.node))
+            let refused =
+                world.start("test", data.value.clone(), &mut self.mocks).map_err(|stop| stop.at(data.node))?;
+            refused.map_or(Ok(()), |(_, why)| Err(Stop::new(why).at(data.node)))
         })
     }
 
     fn emit(&mut self, emit: &Emit) -> Result<(), Stop> {
         let mut payload = emit.payload.as_ref().map_or_else(|| json!({}), |payload| (*payload.value).clone());
+        let among = self.among(&emit.instance)?;
         if let Some(step) = &emit.task {
-            let task = self.world.tasks.iter().rfind(|task| task.step == step.value);
+            let task = self.world.tasks.iter().rfind(|task| task.step == step.value && among.has(task.instance));
             payload["taskId"] =
                 json!(task.ok_or_else(|| Stop::new(format!("the step `{step}` has no task")).at(step.node))?.id);
         }
@@ -112,7 +134,7 @@ impl Player<'_> {
 
     fn advance(&mut self, how_far: &At<Name>) -> Result<(), Stop> {
         let target = match how_far.strip_prefix("until:") {
-            Some(id) => (self.world.pending_timers().into_iter().find(|timer| &*timer.element == id || &*timer.id == id))
+            Some(id) => (self.world.pending_timers(Among::All).into_iter().find(|timer| &*timer.element == id || &*timer.id == id))
                 .map(|timer| timer.due_at)
                 .ok_or_else(|| format!("`{id}` has no pending timer")),
             None => (parse_duration(how_far).filter(|span| *span >= chrono::TimeDelta::zero()))
@@ -124,7 +146,7 @@ impl Player<'_> {
 
     fn complete(&mut self, complete: &CompleteTask) -> Result<(), Stop> {
         let by = complete.by.as_ref().map(|by| by.value.clone());
-        let task = self.world.task_for(&complete.step, by.as_deref())?;
+        let task = self.world.task_for(&complete.step, self.among(&complete.instance)?, by.as_deref())?;
         if complete.cancel {
             return self.world.cancel_task(task, &mut self.mocks);
         }
@@ -138,23 +160,49 @@ impl Player<'_> {
 
     fn approve(&mut self, vote: &Vote) -> Result<(), Stop> {
         let outcome = if vote.decision == Ballot::Approve { VoteOutcome::Approved } else { VoteOutcome::Rejected };
-        let refusal =
-            self.world.vote(&vote.step, &vote.by.value, outcome, &mut self.mocks)?.map(|refusal| refusal.name());
+        let refusal = self
+            .world
+            .vote(&vote.step, self.among(&vote.instance)?, &vote.by.value, outcome, &mut self.mocks)?
+            .map(|refusal| refusal.name());
         match (vote.expect_refused.as_ref().filter(|code| !code.is_empty()), refusal) {
             (None, Some(code)) => {
                 return Err(Stop::new(format!("the vote of `{}` is refused with `{code}`", vote.by)).at(vote.by.node));
             }
-            (Some(expected), _) if Some(expected.as_str()) != refusal => {
-                let message = if refusal.is_some() {
-                    "the vote is refused for another reason"
-                } else {
-                    "the vote was not refused"
-                };
-                self.fail(expected.node, message.to_owned(), expected.as_str().into(), refusal.into());
-            }
-            _ => {}
+            (Some(expected), _) => self.refusal(expected, "vote", refusal),
+            (None, None) => {}
         }
         Ok(())
+    }
+
+    /// Fails unless `what` was refused with the `expected` code.
+    fn refusal(&mut self, expected: &At<Name>, what: &str, code: Option<&str>) {
+        let message = match code {
+            Some(code) if code == expected.as_str() => return,
+            Some(_) => format!("the {what} is refused for another reason"),
+            None => format!("the {what} was not refused"),
+        };
+        self.fail(expected.node, message, expected.as_str().into(), code.into());
+    }
+
+    fn withdraw_approval(&mut self, withdrawal: &WithdrawApproval) -> Result<(), Stop> {
+        let WithdrawApproval { step, approver, instance, by, .. } = withdrawal;
+        let approval = self.world.approval_of(step, self.among(instance)?, approver).ok_or_else(|| {
+            Stop::new(format!("the step `{step}` has no pending approval of `{approver}`")).at(approver.node)
+        })?;
+        self.world.withdraw_approval(approval, by.clone(), &mut self.mocks)
+    }
+
+    fn answer(&mut self, LateAnswer { step, instance, reply, .. }: &LateAnswer) -> Result<(), Stop> {
+        let request =
+            self.world.unanswered(self.among(instance)?).rfind(|&index| self.world.requests[index].step == step.value);
+        let request =
+            request.ok_or_else(|| Stop::new(format!("the step `{step}` has no unanswered call")).at(step.node))?;
+        self.world.answer(request, reply.clone().into(), &mut self.mocks)
+    }
+
+    fn calendar(&self, key: &At<Name>) -> Result<Arc<Calendar>, Stop> {
+        let calendar = self.world.calendars.get(key.as_str()).cloned();
+        calendar.ok_or_else(|| Stop::new(format!("there is no calendar `{key}`")).at(key.node))
     }
 
     fn require_coverage(&mut self, minimum: &At<f64>) {

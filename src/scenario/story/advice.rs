@@ -7,9 +7,11 @@ use crate::finding::Related;
 use crate::json::{self, Json};
 use crate::model::common::Cel;
 use crate::model::process::StepKind;
+use crate::model::scenario::Pick;
 use crate::program::ElementKind;
 use crate::scenario::Failure;
-use crate::scenario::world::{Instance, World};
+use crate::scenario::world::{Among, Instance, World};
+use crate::shape::Decode;
 use crate::suggest::{closest, listing};
 use crate::time::Instant;
 use crate::yaml::{Node, NodeId};
@@ -19,12 +21,16 @@ pub(super) fn advise(failure: &mut Failure, step: Node, world: &World) {
     let node = step.document().node(failure.node);
     let mut keys: Vec<_> = node.ancestors().take_while(|above| above.id != step.id).map(|it| it.key().text()).collect();
     keys.reverse();
-    let mut adviser = Adviser { failure, world };
+    let pick = step.children().find_map(|action| action.get("instance").present());
+    let among = pick.and_then(|pick| world.pick(&Pick::decode(pick))).map_or(Among::All, Among::One);
+    let mut adviser = Adviser { failure, world, among };
     match keys[..] {
         ["expect", "stages", id] => adviser.stage(id),
         ["expect", "milestones", _] => adviser.milestone(node.text()),
         ["expect", "data", path] => adviser.data(path),
         ["expect", "sla", id] if adviser.failure.actual.is_null() => adviser.step(id),
+        ["expect", "events" | "eventsInOrder", _] if node.has("payload") => adviser.nearest(Json::is_object),
+        ["expect", "events", _] if node.is_map() => adviser.event(node.get("type").text()),
         ["expect", "events", _] => adviser.event(node.text()),
         ["expect", "error"] => adviser.failure.contrast = None,
         ["expect", "tasks", _] => adviser.entry("step"),
@@ -41,6 +47,7 @@ pub(super) fn advise(failure: &mut Failure, step: Node, world: &World) {
 struct Adviser<'a> {
     failure: &'a mut Failure,
     world: &'a World<'a>,
+    among: Among,
 }
 
 impl<'a> Adviser<'a> {
@@ -63,7 +70,7 @@ impl<'a> Adviser<'a> {
     /// The main instance's element of this id. If it is not of the kind wanted, suggests one that is.
     fn element(&mut self, id: &str, noun: &str) -> Option<(&'a Instance, ElementKind)> {
         self.failure.contrast = None;
-        let main = self.world.instances.first()?;
+        let main = self.world.instances.get(self.among.main())?;
         let alike = main.program.outline.elements.iter().filter(|element| element.kind.noun() == noun);
         let found = alike.clone().find(|element| element.id.as_str() == id);
         if found.is_none() {
@@ -102,7 +109,8 @@ impl<'a> Adviser<'a> {
     }
 
     fn data(&mut self, written: &str) {
-        let Some((main, state)) = self.world.instances.first().and_then(|main| Some((main, main.state.as_ref()?)))
+        let Some((main, state)) =
+            self.world.instances.get(self.among.main()).and_then(|main| Some((main, main.state.as_ref()?)))
         else {
             return;
         };
@@ -145,7 +153,7 @@ impl<'a> Adviser<'a> {
         });
         if distinct.contains(name) {
             self.help("each entry takes one event, and earlier entries took all of this type".to_owned());
-        } else if self.world.events.contains(&name) {
+        } else if self.world.events.iter().any(|event| event.name == name && self.among.has(event.instance)) {
             self.help("it was emitted before that `expect`; every `expect` starts afresh".to_owned());
         } else if events::types().all(|known| known != name) {
             let known = || events::types().filter(|known| known.starts_with("process."));
@@ -194,12 +202,12 @@ impl<'a> Adviser<'a> {
     /// A `complete` or an `approve` that could not be done.
     fn action(&mut self, action: Node) {
         let Some(id) = action.get("step").as_str() else { return };
-        let task = self.world.task_for(id, None);
+        let task = self.world.task_for(id, self.among, None);
         let is_for_role =
             task.as_ref().is_ok_and(|&task| matches!(self.world.tasks[task].assignee, Candidate::Role(_)));
         match action.get("by").as_str() {
-            Some(by) if is_for_role && self.world.task_for(id, Some(by)).is_err() => self.holders(by),
-            _ if task.is_err() && self.world.pending_approvals(id).next().is_none() => self.step(id),
+            Some(by) if is_for_role && self.world.task_for(id, self.among, Some(by)).is_err() => self.holders(by),
+            _ if task.is_err() && self.world.pending_approvals(id, self.among).next().is_none() => self.step(id),
             _ => {}
         }
     }
@@ -222,7 +230,8 @@ impl<'a> Adviser<'a> {
     fn step(&mut self, id: &str) {
         self.failure.contrast = None;
         let instances = &self.world.instances;
-        let found = instances.iter().rev().find_map(|it| Some((it, it.program.outline.element(id)?)));
+        let meant = instances.iter().enumerate().filter(|(index, _)| self.among.has(*index));
+        let found = meant.rev().find_map(|(_, it)| Some((it, it.program.outline.element(id)?)));
         let Some((instance, element)) = found else {
             let elements = instances.iter().flat_map(|instance| &instance.program.outline.elements);
             let meant = closest(id, elements.map(|element| element.id.as_str()));

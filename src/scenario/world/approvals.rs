@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Answers, Declined, World};
+use super::{Among, Answers, Declined, World};
 use crate::engine::{ApprovalRequest, Body, Candidate, Id, State, Status, VoteAnswer, VoteOutcome};
 use crate::json::Json;
 use crate::model::process::ApprovalMode;
@@ -18,6 +18,8 @@ pub struct Poll {
     pub approvers: Arc<[Candidate]>,
     /// How many of them have been asked.
     pub asked: usize,
+    /// How many of those have been withdrawn.
+    pub withdrawn: usize,
     pub excluded: Arc<[String]>,
 }
 
@@ -36,9 +38,12 @@ words! {
 }
 
 impl World<'_> {
-    /// The indexes of a step's pending approvals in all instances, oldest first.
-    pub fn pending_approvals(&self, step: &str) -> impl Iterator<Item = usize> + Clone {
-        let is_pending = move |approval: &Approval| approval.pending && &*self.polls[approval.poll].step == step;
+    /// The indexes of a step's pending approvals, oldest first.
+    pub fn pending_approvals(&self, step: &str, among: Among) -> impl Iterator<Item = usize> + Clone {
+        let is_pending = move |approval: &Approval| {
+            let poll = &self.polls[approval.poll];
+            approval.pending && &*poll.step == step && among.has(poll.instance)
+        };
         (0..self.approvals.len()).filter(move |&index| is_pending(&self.approvals[index]))
     }
 
@@ -46,32 +51,50 @@ impl World<'_> {
     pub fn vote(
         &mut self,
         step: &str,
+        among: Among,
         by: &Name,
         outcome: VoteOutcome,
         answers: &mut dyn Answers,
     ) -> Result<Option<VoteRefusal>, Stop> {
-        let Some(oldest) = self.pending_approvals(step).next() else {
+        let Some(oldest) = self.pending_approvals(step, among).next() else {
             return Err(Stop::new(format!("the step `{step}` has no pending approval")));
         };
         if self.polls[self.approvals[oldest].poll].excluded.iter().any(|excluded| excluded == &**by) {
             return Ok(Some(VoteRefusal::Excluded));
         }
-        let Some(index) =
-            self.pending_approvals(step).find(|&index| self.is_or_holds(by, &self.approvals[index].approver))
-        else {
-            return Ok(Some(VoteRefusal::NotEligible));
-        };
+        let Some(index) = self.approval_of(step, among, by) else { return Ok(Some(VoteRefusal::NotEligible)) };
+        self.close_approval(index, outcome, Some(by.clone()), answers).map(|()| None)
+    }
+
+    /// The oldest pending approval that asks this approver, or a role that they hold.
+    pub fn approval_of(&self, step: &str, among: Among, approver: &str) -> Option<usize> {
+        self.pending_approvals(step, among).find(|&index| self.is_or_holds(approver, &self.approvals[index].approver))
+    }
+
+    /// Cancels a pending approval. The quorum is then counted among the others.
+    pub fn withdraw_approval(&mut self, index: usize, by: Option<Name>, answers: &mut dyn Answers) -> Result<(), Stop> {
+        self.polls[self.approvals[index].poll].withdrawn += 1;
+        self.close_approval(index, VoteOutcome::Cancelled, by, answers)
+    }
+
+    fn close_approval(
+        &mut self,
+        index: usize,
+        outcome: VoteOutcome,
+        by: Option<Name>,
+        answers: &mut dyn Answers,
+    ) -> Result<(), Stop> {
         self.approvals[index].pending = false;
         let (approval, poll) = (&self.approvals[index], &self.polls[self.approvals[index].poll]);
         let vote = VoteAnswer {
             activity_id: Some(poll.activity.clone()),
             approval_id: Some(approval.id.clone()),
             outcome: Some(outcome),
-            principal: Some(by.clone()),
-            total: Some(poll.approvers.len() as i64),
+            principal: by.clone(),
+            total: Some((poll.approvers.len() - poll.withdrawn) as i64),
         };
-        self.send(poll.instance, Body::Approval(vote), Some(by.clone()));
-        self.settle(answers).map(|()| None)
+        self.send(poll.instance, Body::Approval(vote), by);
+        self.settle(answers)
     }
 
     pub(super) fn request_approvals(&mut self, instance: usize, request: &ApprovalRequest) -> Result<(), Declined> {
@@ -97,7 +120,7 @@ impl World<'_> {
         }
         let at_once = if request.mode == ApprovalMode::Sequential { 1 } else { approvers.len() };
         let (activity, step) = (request.activity_id.clone(), request.element.clone());
-        self.polls.push(Poll { instance, activity, step, approvers, asked: 0, excluded });
+        self.polls.push(Poll { instance, activity, step, approvers, asked: 0, withdrawn: 0, excluded });
         (0..at_once).for_each(|_| self.ask(self.polls.len() - 1));
         Ok(())
     }

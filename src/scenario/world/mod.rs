@@ -6,6 +6,8 @@ mod approvals;
 mod calls;
 mod deployment;
 mod events;
+mod operator;
+mod published;
 mod rules;
 mod tasks;
 mod timers;
@@ -16,19 +18,21 @@ use std::sync::Arc;
 use uuid::{Uuid, uuid};
 
 pub use approvals::{Approval, Poll, VoteRefusal};
-pub use calls::{Answers, Call, Callee};
+pub use calls::{Answers, Call, Callee, Recipient, Request};
 pub use deployment::Deployment;
-pub use tasks::{Task, TaskState};
+pub use operator::Refused;
+pub use published::Published;
+pub use tasks::Task;
 
 use super::{Status, Stop};
 use crate::calendar::Calendars;
 use crate::engine::{
-    self, Body, Candidate, Context, Id, Input, Intent, IntentFailure, Memo, Origin, Record, Refusal, Revision, Start,
-    State,
+    self, Body, Candidate, Context, Id, Input, Intent, IntentFailure, Memo, Origin, Record, Refusal, Revision, State,
 };
 use crate::finding::Related;
 use crate::json::Json;
 use crate::model::Kind;
+use crate::model::scenario::TaskState;
 use crate::program::Program;
 use crate::shape::Name;
 use crate::time::Instant;
@@ -52,13 +56,16 @@ pub struct World<'a> {
     pub tasks: Vec<Task>,
     pub polls: Vec<Poll>,
     pub approvals: Vec<Approval>,
-    /// The types of the events that instances emitted, step events included.
-    pub events: Vec<&'static str>,
+    /// The calls of skills, agents and the knowledge base.
+    pub requests: Vec<Request>,
+    /// The events that instances emitted, step events included.
+    pub events: Vec<Published>,
     /// The events from outside that started nothing and reached no instance.
     pub strays: Vec<Arc<engine::Event>>,
     /// What work rules decided about observations.
     pub rule_decisions: Vec<Json>,
-    pub memos: Vec<Arc<Memo>>,
+    /// Each with the index of the instance that wrote it.
+    pub memos: Vec<(usize, Arc<Memo>)>,
     /// Ids are made from this and a count that all kinds share.
     id_prefix: Name,
     ids: usize,
@@ -85,6 +92,24 @@ pub struct Taken {
     pub record: Record,
     /// The data of the instance after it.
     pub data: Arc<Json>,
+}
+
+/// The instances in which to look for something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Among {
+    All,
+    One(usize),
+}
+
+impl Among {
+    pub fn has(self, instance: usize) -> bool {
+        self == Self::All || self == Self::One(instance)
+    }
+
+    /// The instance that is meant where there can be only one.
+    pub fn main(self) -> usize {
+        if let Self::One(instance) = self { instance } else { 0 }
+    }
 }
 
 #[derive(Clone)]
@@ -139,6 +164,7 @@ impl<'a> World<'a> {
             tasks: Vec::new(),
             polls: Vec::new(),
             approvals: Vec::new(),
+            requests: Vec::new(),
             events: Vec::new(),
             strays: Vec::new(),
             rule_decisions: Vec::new(),
@@ -148,16 +174,6 @@ impl<'a> World<'a> {
             inputs: 0,
             queue: VecDeque::new(),
         }
-    }
-
-    /// Starts an instance of the tested process with its data given, as an operator would.
-    pub fn start(&mut self, key: &str, data: Arc<Json>, answers: &mut dyn Answers) -> Result<(), Stop> {
-        if let Some(violation) = self.tested.data_schema.violation(&data) {
-            return Err(Stop::new(format!("the data does not fit the schema of the process: {violation}")));
-        }
-        let instance = self.create(self.tested.clone(), key.into(), None);
-        self.send(instance, Body::Start(Start::explicit(self.instances[instance].id.clone(), key, data)), None);
-        self.settle(answers)
     }
 
     /// Replaces the saved settings. Instances see the change at their next input.
@@ -230,7 +246,10 @@ impl<'a> World<'a> {
         for intent in &taken.record.intents {
             self.carry_out(index, intent, answers)?;
         }
-        self.events.extend(engine::step_events(before.as_deref(), &after, &taken.record).map(|event| event.name()));
+        self.publish(
+            index,
+            published::Transition { before, after: after.clone(), taken, approvals: self.approvals.len() },
+        );
         if let Body::Approval(vote) = &input.body {
             self.ask_next(&after, vote.activity_id.as_deref());
         }
@@ -244,7 +263,8 @@ impl<'a> World<'a> {
             Intent::InvokeSkill(request) => (&request.activity_id, self.invoke_skill(instance, request, answers)),
             Intent::StartChild(request) => (&request.activity_id, self.start_child(instance, request)),
             Intent::Recall { activity_id, question, .. } => {
-                return self.recall(instance, activity_id, question, answers);
+                let input = serde_json::json!(question);
+                return self.request(instance, activity_id, &question.element, Recipient::Memory, input, answers);
             }
             _ => {
                 self.note(instance, intent);
@@ -271,8 +291,7 @@ impl<'a> World<'a> {
     /// The intents that cannot be refused. Timers are read from the instances' states.
     fn note(&mut self, instance: usize, intent: &Intent) {
         match intent {
-            Intent::EmitEvent(emission) => self.events.push(emission.event.name()),
-            Intent::Remember(memo) => self.memos.push(Arc::new((**memo).clone())),
+            Intent::Remember(memo) => self.memos.push((instance, Arc::new((**memo).clone()))),
             Intent::CancelTask { activity_id, .. } => {
                 self.open_task(activity_id).into_iter().for_each(|task| task.state = TaskState::Cancelled)
             }

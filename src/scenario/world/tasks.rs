@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{Answers, Call, Callee, Declined, World};
+use super::{Among, Answers, Declined, Recipient, World};
 use crate::engine::{Body, Candidate, Id, TaskAnswer, TaskRequest, TaskStatus};
 use crate::json::{Json, Object, Violation};
-use crate::model::scenario::Reply;
+use crate::model::scenario::{Reply, TaskState};
 use crate::scenario::Stop;
-use crate::shape::{Name, words};
+use crate::shape::Name;
 use crate::time::Instant;
 
 #[derive(Clone, Debug)]
@@ -26,14 +26,13 @@ pub struct Task {
     pub prefilled: Arc<Object>,
 }
 
-words! {
-    pub enum TaskState { Open = "open", Completed = "completed", Cancelled = "cancelled" }
-}
-
 impl World<'_> {
-    /// The index of the step's newest open task, in any instance, if `by` may act on it.
-    pub fn task_for(&self, step: &str, by: Option<&str>) -> Result<usize, Stop> {
-        let Some(index) = self.tasks.iter().rposition(|task| &*task.step == step && task.state == TaskState::Open)
+    /// The index of the step's newest open task, if `by` may act on it.
+    pub fn task_for(&self, step: &str, among: Among, by: Option<&str>) -> Result<usize, Stop> {
+        let Some(index) = self
+            .tasks
+            .iter()
+            .rposition(|task| &*task.step == step && task.state == TaskState::Open && among.has(task.instance))
         else {
             return Err(Stop::new(format!("the step `{step}` has no open task")));
         };
@@ -84,7 +83,7 @@ impl World<'_> {
         if let Some(violation) = prefilled.and_then(|fields| self.misfit(request.task_type.as_deref(), fields)) {
             return Err(Declined::unprocessable("custom_fields_invalid", violation));
         }
-        let (task, id) = (self.tasks.len(), self.next_id("task"));
+        let id = self.next_id("task");
         self.tasks.push(Task {
             id,
             instance,
@@ -96,19 +95,25 @@ impl World<'_> {
             due: request.due,
             prefilled: Arc::new(prefilled.and_then(Json::as_object).cloned().unwrap_or_default()),
         });
-        let Candidate::Agent(key) = &assignee else { return Ok(()) };
-        let input = if request.input.is_null() { &json!({}) } else { &request.input };
-        match answers.answer(&Call { callee: Callee::Agent(key), step: Some(&request.element), input })? {
-            Some(Reply::Output(output)) if output.is_object() => {
-                self.finish_task(task, self.fields_with(task, &output), Some(assignee.to_string().into()))
+        let Candidate::Agent(key) = assignee else { return Ok(()) };
+        let input = if request.input.is_null() { json!({}) } else { request.input.clone() };
+        Ok(self.request(instance, &request.activity_id, &request.element, Recipient::Agent(key), input, answers)?)
+    }
+
+    /// Says whether the reply ended the task.
+    pub(super) fn reply_as_agent(&mut self, task: usize, reply: Reply) -> Result<bool, Stop> {
+        match reply {
+            Reply::Output(output) if output.is_object() => {
+                let by = self.tasks[task].assignee.to_string();
+                self.finish_task(task, self.fields_with(task, &output), Some(by.into()))
             }
-            Some(Reply::Output(output)) => {
-                return Err(Stop::new("the `output` of an agent must be a mapping of fields").at(output.node).into());
+            Reply::Output(output) => {
+                return Err(Stop::new("the `output` of an agent must be a mapping of fields").at(output.node));
             }
-            Some(Reply::Error(_)) => self.withdraw_task(task),
-            Some(Reply::Timeout(_)) | None => {}
+            Reply::Error(_) => self.withdraw_task(task),
+            Reply::Timeout(_) => return Ok(false),
         }
-        Ok(())
+        Ok(true)
     }
 
     fn misfit(&self, task_type: Option<&str>, fields: &Json) -> Option<Violation> {

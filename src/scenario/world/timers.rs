@@ -1,6 +1,6 @@
 //! The virtual clock. Timers fire only when it is moved.
 
-use super::{Answers, World};
+use super::{Among, Answers, World};
 use crate::engine::{Body, Timer};
 use crate::scenario::Stop;
 use crate::time::Instant;
@@ -18,8 +18,8 @@ impl World<'_> {
     }
 
     /// In the order in which they will fire.
-    pub fn pending_timers(&self) -> Vec<&Timer> {
-        let mut timers: Vec<_> = self.timers().collect();
+    pub fn pending_timers(&self, among: Among) -> Vec<&Timer> {
+        let mut timers: Vec<_> = self.timers().filter(|(instance, _)| among.has(*instance)).collect();
         timers.sort_by_key(|timer| self.firing_order(timer));
         timers.into_iter().map(|(_, timer)| timer).collect()
     }

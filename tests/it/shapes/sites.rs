@@ -6,7 +6,7 @@ use std::fs;
 use package_sdk::json::Json;
 use package_sdk::model::OBJECT_FILE;
 use package_sdk::model::scenario::ScenarioFile;
-use package_sdk::shape::{Record, Shape, Shaped};
+use package_sdk::shape::{Dialect, Record, Shape, Shaped};
 use package_sdk::source::File;
 use package_sdk::yaml::{self, Document, Node};
 
@@ -105,7 +105,7 @@ impl<'a> Site<'a> {
         let shapes = self.shapes.iter().filter_map(|shape| match *shape {
             Shape::List { item, .. } => Some(*item),
             Shape::Map { value, .. } => Some(*value),
-            Shape::Record(record) => record().field(key).map(|field| field.shape).or(record().others.copied()),
+            Shape::Record(record) => record().member_in(Dialect::Plain, key).copied(),
             _ => None,
         });
         let own: Vec<_> = self.records().filter_map(|record| Some(field_id(record, record.field(key)?.key))).collect();
@@ -204,6 +204,7 @@ pub fn reachable() -> Vec<(String, Shape)> {
             Shape::List { item, .. } => vec![item],
             Shape::Map { key, value, .. } => vec![key, value],
             Shape::Either(alternatives) => alternatives.iter().collect(),
+            Shape::Dialects { plain, .. } => plain.into_iter().collect(),
             Shape::Switch(cases, otherwise) => cases.iter().map(|case| &case.1).chain([otherwise]).collect(),
             Shape::Record(record) if !seen.insert(field_id(record(), "")) => continue,
             Shape::Record(record) => {

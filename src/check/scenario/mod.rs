@@ -1,22 +1,29 @@
 //! What can be said of a scenario without running it: its subject and the steps that it names exist.
 
+mod names;
+
 use std::collections::HashMap;
 
 use super::{Context, lint};
-use crate::finding::{Code, Finding, Severity};
+use crate::finding::{self, Code, Finding, Severity};
 use crate::model::process::Process;
 use crate::model::scenario::{EmittedSignal, ProcessScenario, ScenarioStep, Subject};
 use crate::model::{Kind, Spec};
 use crate::package::{Catalog, Object, Scenario};
 use crate::program::{ElementKind, Outline};
-use crate::shape::{Decode, Name};
+use crate::shape::{Decode, Dialect, Name};
 use crate::work::AGENT_PREFIX;
 use crate::yaml::Node;
+use names::Names;
 
 pub fn check_all(context: &Context) -> Vec<Finding> {
     let mut families = HashMap::new();
     let mut findings = Vec::new();
     for scenario in context.package.scenarios.iter().filter(|scenario| scenario.source.document.is_complete()) {
+        let is_extended = scenario.dialect == Dialect::Extended;
+        if is_extended {
+            Names { context, scenario, findings: &mut findings }.mocks();
+        }
         match (subject(context, scenario), scenario.file.subject) {
             (Err(finding), _) => findings.extend(finding.map(|finding| *finding)),
             (Ok(object), Subject::Process) => {
@@ -26,12 +33,18 @@ pub fn check_all(context: &Context) -> Vec<Finding> {
                     let body = ProcessScenario::decode(scenario.source.root());
                     family.check(scenario, &body, &mut findings);
                     lint::scenario::check(context.catalog, scenario, &body, &family.0, &mut findings);
+                    if is_extended {
+                        Names { context, scenario, findings: &mut findings }.process(family, &body);
+                    }
                 }
             }
             (Ok(_), _) => findings.extend(ignored_fields(scenario).chain(oversized_artifacts(scenario))),
         }
     }
-    findings
+    // An extended scenario has errors where a plain one is only warned.
+    let errors: Vec<_> = findings.iter().filter(|it| it.is_error()).map(|error| error.span.clone()).collect();
+    findings.retain(|finding| finding.is_error() || !errors.contains(&finding.span));
+    finding::distinct(findings).collect()
 }
 
 /// The object under test. It must be the package's own.
@@ -119,6 +132,14 @@ impl<'a> Family<'a> {
                     let task = emit.task.as_ref().and_then(|task| source.sound(task.node));
                     named.extend(task.map(|task| task.id));
                     let message = "only an `observation` can be bound to a task";
+                    let unbound =
+                        emit.instance.as_ref().filter(|_| emit.task.is_none()).and_then(|it| source.sound(it.node));
+                    findings.extend(unbound.map(|instance| {
+                        instance
+                            .key()
+                            .finding(Code::InvalidTest, "`instance` only says whose `task` is meant")
+                            .hint("an event finds its instances by the keys of `start` and `correlate`")
+                    }));
                     let misplaced = task.filter(|_| matches!(emit.signal, EmittedSignal::Event(_)));
                     findings.extend(misplaced.map(|task| task.key().finding(Code::InvalidTest, message)));
                 }
@@ -130,6 +151,8 @@ impl<'a> Family<'a> {
                 }
                 _ => {}
             }
+            // `Names` is stricter about these.
+            named.retain(|_| scenario.dialect == Dialect::Plain);
             findings.extend(named.into_iter().filter_map(|node| self.unknown_step(source.sound(node)?)));
         }
     }
