@@ -5,12 +5,25 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use crate::json::Json;
+
 /// Whether a field of this name is presumed to hold a secret.
 pub fn is_secret_name(name: &str) -> bool {
     const PARTS: [&str; 8] =
         ["password", "passwd", "secret", "token", "apikey", "privatekey", "credential", "authorization"];
     let folded = name.to_lowercase().replace(['-', '_'], "");
     folded != "secretref" && PARTS.iter().any(|part| folded.contains(part))
+}
+
+/// The first such name of a member, at any depth.
+pub fn secret_name_in(value: &Json) -> Option<&str> {
+    match value {
+        Json::Array(items) => items.iter().find_map(secret_name_in),
+        Json::Object(members) => members
+            .iter()
+            .find_map(|(name, member)| if is_secret_name(name) { Some(&**name) } else { secret_name_in(member) }),
+        _ => None,
+    }
 }
 
 /// The first stretch of a text that looks like a key or a token.

@@ -256,4 +256,6 @@ codes! {
     UnnoticedFailure = "unnoticed_failure", Warning;
     UnusedMock = "unused_mock", Warning;
     EventReachedNobody = "event_reached_nobody", Warning;
+    InputNotDelivered = "input_not_delivered", Warning;
+    UnmockedSkillCall = "unmocked_skill_call", Warning;
 }

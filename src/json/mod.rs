@@ -79,6 +79,14 @@ pub fn text(json: Json) -> String {
     }
 }
 
+/// `spawned_by` as the platform's JSON spells it: `spawnedBy`.
+pub fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let capitalised =
+        |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
+    words.next().map(str::to_owned).into_iter().chain(words.map(capitalised)).collect()
+}
+
 /// Appends one reference token to an RFC 6901 pointer.
 pub fn push_token(pointer: &mut String, token: &str) {
     let _ = write!(pointer, "/{}", token.replace('~', "~0").replace('/', "~1"));

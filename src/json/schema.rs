@@ -11,7 +11,8 @@ use super::Json;
 #[derive(Debug)]
 pub struct Schema {
     json: Arc<Json>,
-    validator: OnceLock<Result<Validator, Violation>>,
+    /// Without and with `format` asserted.
+    validators: [OnceLock<Result<Validator, Violation>>; 2],
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +27,7 @@ pub struct Violation {
 impl Schema {
     /// Null, which stands for an absent schema, admits everything.
     pub fn new(json: Arc<Json>) -> Self {
-        Self { json, validator: OnceLock::new() }
+        Self { json, validators: Default::default() }
     }
 
     pub fn json(&self) -> &Json {
@@ -42,13 +43,22 @@ impl Schema {
         self.violations(value).into_iter().next()
     }
 
-    /// A schema that does not compile refuses every value, with the reason.
+    /// The same with `format` asserted, as for the inputs of a skill that a task type or a rule calls.
+    pub fn strict_violation(&self, value: &Json) -> Option<Violation> {
+        self.judge(value, true).into_iter().next()
+    }
+
     pub fn violations(&self, value: &Json) -> Vec<Violation> {
+        self.judge(value, false)
+    }
+
+    /// A schema that does not compile refuses every value, with the reason.
+    fn judge(&self, value: &Json, formats: bool) -> Vec<Violation> {
         if self.json.is_null() {
             return Vec::new();
         }
         let compile = || {
-            jsonschema::draft202012::options().should_validate_formats(false).build(&self.json).map_err(|error| {
+            jsonschema::draft202012::options().should_validate_formats(formats).build(&self.json).map_err(|error| {
                 Violation {
                     path: String::new(),
                     keyword: String::new(),
@@ -56,7 +66,7 @@ impl Schema {
                 }
             })
         };
-        match self.validator.get_or_init(compile) {
+        match self.validators[usize::from(formats)].get_or_init(compile) {
             Ok(validator) if validator.is_valid(value) => Vec::new(),
             Ok(validator) => validator.iter_errors(value).map(Violation::from).collect(),
             Err(violation) => vec![violation.clone()],

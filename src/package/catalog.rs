@@ -11,7 +11,7 @@ use crate::model::{Kind, Spec};
 use crate::shape::Name;
 use crate::yaml::Node;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Catalog {
     objects: BTreeMap<Kind, BTreeMap<Name, Arc<Object>>>,
     observations: BTreeMap<Name, Arc<Observation>>,
@@ -44,6 +44,15 @@ impl Catalog {
             }
         }
         catalog
+    }
+
+    /// Puts an object in place of the one with its identity.
+    pub fn put(&mut self, object: Arc<Object>) {
+        self.objects.entry(object.kind).or_default().insert(object.identity.clone(), object);
+    }
+
+    pub fn remove(&mut self, object: &Object) {
+        self.objects.entry(object.kind).or_default().remove(&object.identity);
     }
 
     pub fn get(&self, kind: Kind, identity: &str) -> Option<&Arc<Object>> {

@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
+use super::Object;
+use crate::model::Spec;
 use crate::model::manifest::Manifest;
 use crate::yaml::Document;
 
@@ -39,23 +42,34 @@ impl<'a> Values<'a> {
         Self(values.collect())
     }
 
-    /// Substitutes inside scalars, so that spans stay true. Says whether anything changed.
+    /// Says whether anything changed.
     pub fn substitute(&self, document: &mut Document) -> bool {
-        if self.0.is_empty() {
-            return false;
-        }
-        let replacements = |text| -> Vec<_> {
-            references(text).filter_map(|(range, name)| Some((range, self.0.get(name)?.to_string()))).collect()
-        };
-        let changes: Vec<_> = (document.scalars().map(|id| (id, replacements(document.node(id).text()))))
-            .filter(|(_, replacements)| !replacements.is_empty())
-            .collect();
-        let changed = !changes.is_empty();
-        for (id, replacements) in changes {
-            document.rewrite(id, replacements);
-        }
-        changed
+        !self.0.is_empty() && substitute(document, |name| self.0.get(name).map(|value| value.to_string()))
     }
+}
+
+impl Object {
+    /// A copy in which the variables that are still unset have the values that `value` gives.
+    pub fn with_values(&self, value: impl FnMut(&str) -> Option<String>) -> Self {
+        let mut source = self.source.clone();
+        substitute(Arc::make_mut(&mut source.document), value);
+        let spec = Spec::decode(self.kind, source.spec());
+        Self { kind: self.kind, key: self.key.clone(), identity: self.identity.clone(), spec, source }
+    }
+}
+
+/// Substitutes inside scalars, so that spans stay true. Says whether anything changed.
+fn substitute(document: &mut Document, mut value: impl FnMut(&str) -> Option<String>) -> bool {
+    let mut replacements =
+        |text| -> Vec<_> { references(text).filter_map(|(range, name)| Some((range, value(name)?))).collect() };
+    let changes: Vec<_> = (document.scalars().map(|id| (id, replacements(document.node(id).text()))))
+        .filter(|(_, replacements)| !replacements.is_empty())
+        .collect();
+    let changed = !changes.is_empty();
+    for (id, replacements) in changes {
+        document.rewrite(id, replacements);
+    }
+    changed
 }
 
 /// Each `${NAME}` in a text, with its name.

@@ -55,7 +55,6 @@ fn scenario(verdict: &Verdict, package: &str, places: &Places) -> TestCase {
         Status::Passed => TestCaseStatus::success(),
         Status::Failed => failed(NonSuccessKind::Failure),
         Status::Error => failed(NonSuccessKind::Error),
-        Status::Skipped => TestCaseStatus::skipped(),
     };
     let source = &verdict.scenario.source;
     let mut case = case(&verdict.scenario.file.name, &format!("{package}/{}", source.path), status);

@@ -1,5 +1,6 @@
 //! The canned answers of a scenario.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use super::Stop;
@@ -39,11 +40,12 @@ impl<'a> Mocked<'a> {
         }
         let Some(when) = &answer.when else { return Ok(true) };
         let broken = |why: &dyn std::fmt::Display| Stop::new(format!("the mock's `when` fails: {why}")).at(when.node);
-        if !self.conditions.contains_key(&when.node) {
-            let env = expr::variables::of_mock();
-            self.conditions.insert(when.node, expr::compile(&when.text, &env).map_err(|fault| broken(&fault))?);
-        }
-        let condition = &self.conditions[&when.node];
+        let condition = match self.conditions.entry(when.node) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                new.insert(expr::compile(&when.text, &expr::variables::of_mock()).map_err(|fault| broken(&fault))?)
+            }
+        };
         let variables: Vec<_> = condition
             .env()
             .variables()

@@ -6,15 +6,17 @@ mod process;
 pub mod story;
 mod verdict;
 mod warnings;
+mod work;
 pub mod world;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
 pub use coverage::{Counter, Covered, Item, ProcessCoverage, Shortfall};
 pub use verdict::{Failure, Status, Stop, Verdict};
+pub use work::{RuleCoverage, TaskTypeCoverage};
 
 use crate::check::Analysis;
 use crate::finding::Finding;
@@ -31,6 +33,8 @@ pub struct Run {
     pub verdicts: Vec<Verdict>,
     /// For each of the package's processes, tested or not.
     pub coverage: Vec<ProcessCoverage>,
+    pub rule_coverage: Vec<RuleCoverage>,
+    pub task_type_coverage: Vec<TaskTypeCoverage>,
     /// The share of all items, in percent, below which the run fails.
     pub min_coverage: Option<f64>,
     pub duration: Duration,
@@ -48,7 +52,9 @@ impl Run {
     }
 
     pub fn covered(&self) -> Vec<Covered<'_>> {
-        self.coverage.iter().map(ProcessCoverage::covered).collect()
+        let (processes, rules) =
+            (self.coverage.iter().map(ProcessCoverage::covered), self.rule_coverage.iter().map(RuleCoverage::covered));
+        processes.chain(rules).chain(self.task_type_coverage.iter().map(TaskTypeCoverage::covered)).collect()
     }
 
     pub fn shortfall(&self) -> Option<Shortfall> {
@@ -68,6 +74,8 @@ pub fn run(analysis: &Analysis, package: usize, scenarios: &[Arc<Scenario>], mut
         problems,
         verdicts: Vec::new(),
         coverage: Vec::new(),
+        rule_coverage: Vec::new(),
+        task_type_coverage: Vec::new(),
         min_coverage: None,
         duration: Duration::ZERO,
     };
@@ -76,20 +84,23 @@ pub fn run(analysis: &Analysis, package: usize, scenarios: &[Arc<Scenario>], mut
         run.problems.extend(deployment.unset_variables(scenarios));
     }
     if !run.is_invalid() {
-        run.verdicts = scenarios.par_iter().map(|scenario| one(&deployment, scenario)).collect();
+        let shelf = LazyLock::new(|| work::Shelf::of(analysis, package));
+        let one = |scenario: &Arc<Scenario>| {
+            let started = Instant::now();
+            let verdict = match scenario.file.subject {
+                Subject::Process => process::run(&deployment, scenario),
+                Subject::Rule | Subject::TaskType => work::run(&shelf, scenario),
+            };
+            Verdict { duration: started.elapsed(), ..verdict }
+        };
+        run.verdicts = scenarios.par_iter().map(one).collect();
         run.problems.extend(warnings::of(&run.verdicts));
+        run.problems.extend(run.verdicts.iter().flat_map(|verdict| &verdict.warnings).cloned());
+        run.rule_coverage = RuleCoverage::all(checked, &run.verdicts);
+        run.task_type_coverage = TaskTypeCoverage::all(checked, &run.verdicts);
         let instances = || run.verdicts.iter().flat_map(|verdict| &verdict.instances);
         run.coverage =
             checked.programs.values().map(|compiled| ProcessCoverage::of(&compiled.program, instances())).collect();
     }
     Run { duration: started.elapsed(), ..run }
-}
-
-fn one(deployment: &Deployment, scenario: &Arc<Scenario>) -> Verdict {
-    let started = Instant::now();
-    let verdict = match scenario.file.subject {
-        Subject::Process => process::run(deployment, scenario),
-        Subject::Rule | Subject::TaskType => Verdict::new(scenario, Status::Skipped),
-    };
-    Verdict { duration: started.elapsed(), ..verdict }
 }

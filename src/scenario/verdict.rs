@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use super::story::{Story, words};
 use super::world::Instance;
-use crate::finding::Related;
+use crate::finding::{Finding, Related};
 use crate::json::Json;
 use crate::package::Scenario;
 use crate::source::Span;
+use crate::work;
 use crate::yaml::NodeId;
 
 #[derive(Debug)]
@@ -19,6 +20,10 @@ pub struct Verdict {
     /// In the order of their creation, with their journals.
     pub instances: Vec<Instance>,
     pub story: Story,
+    /// For a task type or a rule, the world as the scenario left it, with its log.
+    pub work: Option<work::World>,
+    /// They never change the status.
+    pub warnings: Vec<Finding>,
     pub duration: Duration,
 }
 
@@ -29,7 +34,6 @@ pub enum Status {
     Failed,
     /// The scenario could not be carried out.
     Error,
-    Skipped,
 }
 
 #[derive(Clone, Debug)]
@@ -67,6 +71,8 @@ impl Verdict {
             failures: Vec::new(),
             instances: Vec::new(),
             story: Story::default(),
+            work: None,
+            warnings: Vec::new(),
             duration: Duration::ZERO,
         }
     }

@@ -16,3 +16,6 @@ mod support;
 mod tables;
 mod watch;
 mod work_checks;
+mod work_model;
+mod work_rules;
+mod work_scenarios;

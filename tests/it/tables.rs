@@ -1,6 +1,6 @@
 //! Small packages in memory, and tables of the findings that each gives.
 
-use package_sdk::check::analyse;
+use package_sdk::check::{Analysis, analyse};
 use package_sdk::package::{Environment, Selection, Workspace};
 use package_sdk::source::Memory;
 
@@ -20,15 +20,19 @@ pub fn manifest(spec: &str) -> File {
     ("package.yaml".to_owned(), object("Package", "p", &format!("version: 1.0.0, displayName: P, {spec}")).1)
 }
 
-/// Each finding as its code and the text that it underlines, with `?` after the code of a warning.
-pub fn found(files: &[File]) -> String {
+pub fn analysis(files: &[File]) -> Analysis {
     let mut memory = Memory::default();
     for (path, text) in [&manifest("")].into_iter().chain(files) {
         memory.insert(path.strip_prefix("..").map_or_else(|| format!("/w/p/{path}"), |path| format!("/w{path}")), text);
     }
     let installation = files.iter().any(|(path, _)| path == "../i.yaml").then(|| "/w/i.yaml".into());
     let selection = Selection { working_directory: "/w/p".into(), paths: Vec::new(), installation };
-    let analysis = analyse(Workspace::load(&memory, &selection, &Environment::default()));
+    analyse(Workspace::load(&memory, &selection, &Environment::default()))
+}
+
+/// Each finding as its code and the text that it underlines, with `?` after the code of a warning.
+pub fn found(files: &[File]) -> String {
+    let analysis = analysis(files);
     let lines = analysis.all_findings().map(|finding| {
         let mark = if finding.is_error() { "" } else { "?" };
         format!("{}{mark} {}", finding.code.name(), finding.span.as_ref().unwrap().text())

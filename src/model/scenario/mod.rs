@@ -6,6 +6,7 @@ mod work;
 
 pub use extended::*;
 pub use process::*;
+pub use work::*;
 
 use super::common::*;
 use crate::json::Json;
@@ -60,7 +61,7 @@ record! {
     } + with {
         annotations: &["$schema"],
         also: &[Shape::Switch(
-            &[(Condition::Is(&["subject"], &["rule"]), work::RULE), (Condition::Is(&["subject"], &["taskType"]), work::TASK_TYPE)],
+            &[(Condition::Is(&["subject"], &["rule"]), RuleScenario::SHAPE), (Condition::Is(&["subject"], &["taskType"]), TaskTypeScenario::SHAPE)],
             &ProcessScenario::SHAPE,
         )],
     }

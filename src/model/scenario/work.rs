@@ -1,14 +1,14 @@
 //! The set-up and steps of scenarios for work rules and task types.
 
 use super::*;
-use crate::model::task_type::Category;
+use crate::model::task_type::{Category, Decision};
 
 const VARIABLES: Shape = map(&VARIABLE_NAME, &TEXT);
 
 const EXPECTED_WORK: Shape = list(
     &object! {
         /// The key of its task type.
-        optional "type": TEXT,
+        optional "type": TEXT.names("TaskType"),
         /// Its title.
         optional "title": TEXT,
         /// A person, `role:<slug>` or `agent:<key>`.
@@ -35,47 +35,182 @@ const EXPECTED_CALLS: Shape = list(
     MANY,
 );
 
-pub const RULE: Shape = object! {
-    required "rule": Shape::Any,
-    optional "given": RULE_GIVEN,
-    optional "steps": list(&object! {
-        /// What the rule must have done.
-        required "expect": object! {
-            /// What came of the evaluation.
-            optional "result": TEXT,
-            /// All the tasks that it created.
-            optional "ensureWork": EXPECTED_WORK,
-            /// All the skills that it called.
-            optional "invokeSkill": EXPECTED_CALLS,
-            /// Nothing outside the scenario was touched, which always holds offline.
-            optional "noSideEffects": Shape::Flag(true),
-        }
-    }, 0, MANY);
-    name: "RuleScenario", others: Some(&Shape::Any)
-};
+/// All the things of one kind that must have happened, each given in part.
+pub type ExpectedItems = Option<At<Vec<Data>>>;
 
-const RULE_GIVEN: Shape = object! {
-    /// The time; `2026-01-05T09:00:00Z` by default.
-    optional "clock": DATE_TIME,
-    /// Values for installation variables that are still unset.
-    optional "variables": VARIABLES,
-    /// The saved settings of the package.
-    optional "settings": SETTINGS,
-    /// A task that exists beforehand.
-    optional "task": object! {
-        /// The key of its task type.
-        required "type": SUBJECT_KEY,
+record! {
+    /// A scenario of a work rule.
+    pub struct RuleScenario {
+        required rule: At<Name> = Shape::Any,
+        optional given: RuleGiven,
+        optional steps: Vec<RuleStep> = list(&RuleStep::SHAPE, 0, MANY),
+    } + with { others: Some(&Shape::Any) }
+
+    /// What a rule is evaluated on.
+    pub struct RuleGiven {
+        /// The time; `2026-01-05T09:00:00Z` by default.
+        optional clock: Option<Name> = DATE_TIME,
+        /// Values for installation variables that are still unset.
+        optional variables: Entries<Name> = VARIABLES,
+        /// The saved settings of the package.
+        optional settings: Option<Data> = SETTINGS,
+        /// A task that exists beforehand.
+        optional task: Option<GivenTask> = object! {
+            /// The key of its task type.
+            required "type": SUBJECT_KEY.names("TaskType"),
+            /// Its title.
+            optional "title": TEXT,
+            /// Its status.
+            optional "status": TEXT,
+            /// A person or `agent:<key>`.
+            optional "assignee": TEXT,
+            /// Its fields.
+            optional "customFields": OBJECT,
+        },
+    } + one_of input: RuleInput
+
+    /// An event of the platform.
+    pub struct GivenEvent {
+        /// Its type.
+        required type_: At<Name> = text(1, MANY),
+        /// Its content.
+        optional payload: Data,
+    }
+
+    /// A firing of a schedule.
+    pub struct GivenSlot {
+        /// When it fires.
+        optional at: Option<Name> = DATE_TIME,
+    }
+
+    /// A step of a rule's scenario.
+    pub struct RuleStep {
+        /// What the rule must have done.
+        required expect: RuleExpect,
+    }
+
+    /// What a rule must have done.
+    pub struct RuleExpect {
+        /// What came of the evaluation.
+        optional result: Option<At<Name>>,
+        /// All the tasks that it created.
+        optional ensure_work: ExpectedItems = EXPECTED_WORK,
+        /// All the skills that it called.
+        optional invoke_skill: ExpectedItems = EXPECTED_CALLS,
+        /// Nothing outside the scenario was touched, which always holds offline.
+        optional no_side_effects: bool = Shape::Flag(true),
+    }
+
+    /// A scenario of a task type.
+    pub struct TaskTypeScenario {
+        required task_type: At<Name> = Shape::Any,
+        optional given: TaskGiven,
+        optional steps: Vec<At<TaskStep>> = list(&TaskStep::SHAPE, 0, MANY),
+    } + with { others: Some(&Shape::Any) }
+
+    /// The task under test, and what surrounds it.
+    pub struct TaskGiven {
+        /// The time; `2026-01-05T09:00:00Z` by default.
+        optional clock: Option<Name> = DATE_TIME,
+        /// Values for installation variables that are still unset.
+        optional variables: Entries<Name> = VARIABLES,
+        /// The task under test.
+        optional task: GivenTask,
+        /// Artifacts that the task already has.
+        optional artifacts: Vec<GivenArtifact> = list(&GivenArtifact::SHAPE, 0, 20),
+        /// A role to the people who hold it.
+        optional principals: Entries<Vec<Name>> = PRINCIPALS,
+    }
+
+    /// A task that exists before the first step.
+    pub struct GivenTask {
         /// Its title.
-        optional "title": TEXT,
-        /// Its status.
-        optional "status": TEXT,
+        optional title: Option<Name>,
+        /// A status one move away from the initial one.
+        optional status: Option<At<Name>>,
         /// A person or `agent:<key>`.
-        optional "assignee": TEXT,
+        optional assignee: Option<At<Name>>,
         /// Its fields.
-        optional "customFields": OBJECT,
-    };
-    one_of: &[
-        field!(optional "observation", object! {
+        optional custom_fields: Data,
+    }
+
+    /// An artifact of a task.
+    pub struct GivenArtifact {
+        /// Its name.
+        optional key: Option<Name>,
+        /// The key of its artifact type.
+        required type_: Name = TEXT.names("ArtifactType"),
+        /// Its metadata.
+        optional metadata: Data,
+        /// Its stored content. It needs `mediaType`.
+        optional content: Option<Name> = text(0, 1 << 20),
+        /// The media type of `content`.
+        optional media_type: Name = pattern!(
+            r"^[A-Za-z0-9][A-Za-z0-9!#$&^_.+-]*/[A-Za-z0-9][A-Za-z0-9!#$&^_.+-]*(\s*;.*)?$",
+            "a media type such as `text/markdown`"
+        ),
+    } + with {
+        also: &[when(&[
+            (Condition::Has("content"), requires!("mediaType")),
+            (Condition::Has("mediaType"), requires!("content")),
+        ])],
+    }
+
+    /// A decision on a gate.
+    pub struct DecideGate {
+        /// The gate; only `default` exists.
+        optional gate: Option<At<Name>>,
+        /// How it is decided.
+        required decision: Decision,
+        /// Who decides.
+        optional by: Option<At<Name>>,
+        /// What they write.
+        optional comment: Option<Name>,
+        /// The decision must be refused with this code.
+        optional expect_refused: Option<At<Name>>,
+    }
+
+    /// The end of the criterion that an attempt waits at.
+    pub struct VerifyCheck {
+        /// The key of the criterion that the attempt waits at.
+        required check: At<Name>,
+        /// How it ends.
+        required result: VerifyResult,
+        /// The answer of the criterion's skill.
+        optional output: Option<At<Json>>,
+    }
+
+    /// The completion of the task under test.
+    pub struct HandIn {
+        /// Fields to fill in first.
+        optional output: Data,
+    }
+
+    /// What must be true of the task under test.
+    pub struct TaskExpect {
+        /// All the tasks created since the previous `expect`.
+        optional ensure_work: ExpectedItems = EXPECTED_WORK,
+        /// All the skills called since the previous `expect`.
+        optional invoke_skill: ExpectedItems = EXPECTED_CALLS,
+        /// The status of the task.
+        optional status: Option<Data> = object! {
+            /// Its key.
+            optional "key": TEXT,
+            /// Its category.
+            optional "category": Category::SHAPE,
+        },
+        /// Texts that some comment on the task contains.
+        optional comments: Vec<At<Name>> = STRINGS,
+        /// Nothing outside the scenario was touched, which always holds offline.
+        optional no_side_effects: bool = Shape::Flag(true),
+    }
+}
+
+choice! {
+    /// What triggers the rule.
+    pub enum RuleInput {
+        /// The observation that triggers the rule.
+        Observation(Data) = object! {
             /// Its kind.
             required "kind": text(1, MANY),
             /// Its structured content.
@@ -86,112 +221,26 @@ const RULE_GIVEN: Shape = object! {
             optional "source": TEXT,
             /// What it is about in that system.
             optional "externalRef": OBJECT,
-        }, "The observation that triggers the rule."),
-        field!(optional "event", object! {
-            /// Its type.
-            required "type": text(1, MANY),
-            /// Its content.
-            optional "payload": OBJECT,
-        }, "The event that triggers the rule."),
-        field!(optional "schedule", object! {
-            /// When it fires.
-            optional "at": DATE_TIME,
-        }, "A firing of the rule's schedule."),
-    ]
-};
+        },
+        /// The event that triggers the rule.
+        Event(GivenEvent),
+        /// A firing of the rule's schedule.
+        Schedule(GivenSlot),
+    }
 
-pub const TASK_TYPE: Shape = object! {
-    required "taskType": Shape::Any,
-    optional "given": TASK_GIVEN,
-    optional "steps": list(&TASK_STEP, 0, MANY);
-    name: "TaskTypeScenario", others: Some(&Shape::Any)
-};
+    /// A step of a task type's scenario.
+    pub enum TaskStep {
+        /// Decides the task's gate.
+        Approve(DecideGate),
+        /// Settles an acceptance criterion.
+        Verify(VerifyCheck),
+        /// Completes the task.
+        Complete(HandIn),
+        /// Checks the state.
+        Expect(TaskExpect),
+    }
+}
 
-const TASK_GIVEN: Shape = object! {
-    /// The time; `2026-01-05T09:00:00Z` by default.
-    optional "clock": DATE_TIME,
-    /// Values for installation variables that are still unset.
-    optional "variables": VARIABLES,
-    /// The task under test.
-    optional "task": object! {
-        /// Its title.
-        optional "title": TEXT,
-        /// A status one move away from the initial one.
-        optional "status": TEXT,
-        /// A person or `agent:<key>`.
-        optional "assignee": TEXT,
-        /// Its fields.
-        optional "customFields": OBJECT,
-    },
-    /// Artifacts that the task already has.
-    optional "artifacts": list(&ARTIFACT, 0, 20),
-    /// A role to the people who hold it.
-    optional "principals": PRINCIPALS,
-};
-
-const ARTIFACT: Shape = object! {
-    /// Its name.
-    optional "key": TEXT,
-    /// The key of its artifact type.
-    required "type": TEXT,
-    /// Its metadata.
-    optional "metadata": OBJECT,
-    /// Its stored content. It needs `mediaType`.
-    optional "content": text(0, 1 << 20),
-    /// The media type of `content`.
-    optional "mediaType": pattern!(
-        r"^[A-Za-z0-9][A-Za-z0-9!#$&^_.+-]*/[A-Za-z0-9][A-Za-z0-9!#$&^_.+-]*(\s*;.*)?$",
-        "a media type such as `text/markdown`"
-    );
-    also: &[when(&[
-        (Condition::Has("content"), requires!("mediaType")),
-        (Condition::Has("mediaType"), requires!("content")),
-    ])]
-};
-
-const TASK_STEP: Shape = object! {
-    ;
-    one_of: &[
-        field!(optional "approve", object! {
-            /// The gate; only `default` exists.
-            optional "gate": TEXT,
-            /// How it is decided.
-            required "decision": Shape::Words(&["approved", "rejected"]),
-            /// Who decides.
-            optional "by": TEXT,
-            /// What they write.
-            optional "comment": TEXT,
-            /// The decision must be refused with this code.
-            optional "expectRefused": TEXT,
-        }, "Decides the task's gate."),
-        field!(optional "verify", object! {
-            /// The key of the criterion that the attempt waits at.
-            required "check": TEXT,
-            /// How it ends.
-            required "result": Shape::Words(&["passed", "failed"]),
-            /// The answer of the criterion's skill.
-            optional "output": OBJECT,
-        }, "Settles an acceptance criterion."),
-        field!(optional "complete", object! {
-            /// Fields to fill in first.
-            optional "output": OBJECT,
-        }, "Completes the task."),
-        field!(optional "expect", object! {
-            /// All the tasks created since the previous `expect`.
-            optional "ensureWork": EXPECTED_WORK,
-            /// All the skills called since the previous `expect`.
-            optional "invokeSkill": EXPECTED_CALLS,
-            /// The status of the task.
-            optional "status": object! {
-                /// Its key.
-                optional "key": TEXT,
-                /// Its category.
-                optional "category": Category::SHAPE,
-            },
-            /// Texts that some comment on the task contains.
-            optional "comments": STRINGS,
-            /// Nothing outside the scenario was touched, which always holds offline.
-            optional "noSideEffects": Shape::Flag(true),
-        }, "Checks the state."),
-    ]
-};
+words! {
+    pub enum VerifyResult { Passed = "passed", Failed = "failed" }
+}

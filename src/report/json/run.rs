@@ -10,7 +10,7 @@ use crate::finding::Finding;
 use crate::json::{Json, Object};
 use crate::model::scenario::Subject;
 use crate::report::Places;
-use crate::scenario::{Counter, Covered, Item, ProcessCoverage, Run, Verdict};
+use crate::scenario::{Counter, Covered, Item, ProcessCoverage, RuleCoverage, Run, TaskTypeCoverage, Verdict};
 
 /// The report of one package. With `journal`, each process scenario lists its instances and their records.
 pub fn run(run: &Run, journal: bool) -> Json {
@@ -19,8 +19,9 @@ pub fn run(run: &Run, journal: bool) -> Json {
     let mut report = json!({"status": status, "checkOnly": false, "problems": problems(&run.problems, places)});
     report["tests"] = run.verdicts.iter().map(|found| verdict(found, journal, places)).collect();
     report["coverage"] = run.coverage.iter().map(|coverage| process_coverage(coverage, places)).collect();
-    report["ruleCoverage"] = json!([]);
-    report["taskTypeCoverage"] = json!([]);
+    report["ruleCoverage"] = run.rule_coverage.iter().map(|coverage| rule_coverage(coverage, places)).collect();
+    report["taskTypeCoverage"] =
+        run.task_type_coverage.iter().map(|coverage| task_type_coverage(coverage, places)).collect();
     report["durationMs"] = milliseconds(run.duration);
     if let Some(shortfall) = run.shortfall() {
         report["coverageShortfall"] = json!(shortfall);
@@ -97,6 +98,18 @@ fn verdict(verdict: &Verdict, journal: bool, places: &Places) -> Json {
 
 fn process_coverage(coverage: &ProcessCoverage, places: &Places) -> Json {
     let subject = [("process", json!(coverage.program.key)), ("version", json!(coverage.program.spec.version.value))];
+    subject.into_iter().chain(counters(&coverage.covered(), places)).collect()
+}
+
+fn rule_coverage(coverage: &RuleCoverage, places: &Places) -> Json {
+    let subject = [("rule", json!(coverage.object.identity)), ("tests", json!(coverage.tests))];
+    subject.into_iter().chain(counters(&coverage.covered(), places)).collect()
+}
+
+/// Offline every task type is new, and so in its first version.
+fn task_type_coverage(coverage: &TaskTypeCoverage, places: &Places) -> Json {
+    let subject =
+        [("taskType", json!(coverage.object.identity)), ("version", json!(1)), ("tests", json!(coverage.tests))];
     subject.into_iter().chain(counters(&coverage.covered(), places)).collect()
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::trace::trace;
-use super::{BAD, Excerpts, GOOD, WARY, coverage, failures, verdict};
+use super::{BAD, Excerpts, GOOD, coverage, failures, verdict};
 use crate::report::{Places, printable};
 use crate::scenario::{Run, Status, Verdict};
 use crate::suggest::count;
@@ -17,7 +17,6 @@ pub fn run(run: &Run, traced: bool, places: &Places) -> String {
             Status::Passed => (GOOD, "ok"),
             Status::Failed => (BAD, "FAILED"),
             Status::Error => (BAD, "ERROR"),
-            Status::Skipped => (WARY, "skipped"),
         };
         let _ = writeln!(
             out,
@@ -51,9 +50,6 @@ pub fn run_summary(runs: &[Run], errors: usize, ok: bool) -> String {
         tally(&[Status::Passed]),
         tally(&[Status::Failed, Status::Error])
     );
-    if tally(&[Status::Skipped]) > 0 {
-        let _ = write!(line, ", {} skipped (rule and task type scenarios cannot run yet)", tally(&[Status::Skipped]));
-    }
     if runs.iter().any(|run| run.shortfall().is_some()) {
         line += "; coverage is too low";
     }

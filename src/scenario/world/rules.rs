@@ -5,37 +5,32 @@ use serde_json::json;
 use super::{TaskState, World};
 use crate::engine::Event;
 use crate::json::Json;
-use crate::model::Kind;
+use crate::model::rule::{ActionKind, ActionTarget, RuleStatus, TriggerKind, WorkRule};
 use crate::scenario::Stop;
-use crate::work::rule::{Condition, Root};
-use crate::yaml::Node;
+use crate::work::rule::Rule;
 
 impl World<'_> {
     /// Offers an observation to the package's `target: task` rules, in the order of their keys.
     /// Only the trigger's kind and source count here, not who reported it.
     pub(super) fn offer_to_rules(&mut self, event: &Event) -> Result<(), Stop> {
         let Some(kind) = event.observation.as_deref() else { return Ok(()) };
-        let objects = self.deployment.checked.package.objects.iter();
-        let mut rules: Vec<_> = objects.filter(|object| object.kind == Kind::WorkRule).collect();
-        rules.sort_by_key(|rule| &rule.identity);
-        for rule in rules {
-            let spec = rule.source.spec();
-            let (trigger, action) = (spec.get("trigger"), spec.get("action"));
-            let hears = trigger.get("kind").text() == "observation"
-                && trigger.get("type").text() == kind
-                && trigger.get("source").as_str().is_none_or(|source| event.source.as_deref() == Some(source));
-            if !hears || action.get("target").text() != "task" || spec.get("status").text() == "disabled" {
+        for rule in self.deployment.checked.rules.values() {
+            let WorkRule { trigger, action, interpretation, status, .. } = &*rule.spec;
+            let hears = *trigger.kind == TriggerKind::Observation
+                && trigger.type_.as_str() == kind
+                && trigger.source.as_deref().is_none_or(|source| event.source.as_deref() == Some(source));
+            if !hears || action.target != ActionTarget::Task || *status == RuleStatus::Disabled {
                 continue;
             }
-            if spec.has("interpretation") {
+            if interpretation.is_some() {
                 return Err(Stop::new(format!(
                     "the rule `{}` has an `interpretation`, which only a scenario of that rule can run",
                     rule.key
                 )));
             }
             let task = self.tasks.iter().position(|task| event.payload["taskId"] == *task.id);
-            let (result, reason) = self.apply_rule(spec, event, task);
-            let mut decision = json!({"rule": rule.identity, "action": action.get("kind").text(), "result": result});
+            let (result, reason) = self.apply_rule(rule, event, task);
+            let mut decision = json!({"rule": rule.key, "action": *action.kind, "result": result});
             let known = [("step", task.map(|task| &*self.tasks[task].step)), ("reason", reason)];
             known
                 .into_iter()
@@ -47,16 +42,13 @@ impl World<'_> {
     }
 
     /// Gives the rule's result, and the reason if it was skipped or failed.
-    fn apply_rule(&mut self, rule: Node, event: &Event, task: Option<usize>) -> (&'static str, Option<&'static str>) {
-        let action = rule.get("action");
-        let completes = action.get("kind").text() == "complete_work";
-        match Condition::parse(rule.get("condition"), Root::ALL)
-            .ok()
-            .map(|condition| condition.holds(&self.facts(event, task)))
-        {
-            Some(Ok(true)) => {}
-            Some(Ok(false)) => return ("not_matched", None),
-            Some(Err(_)) | None => return ("failed", Some("rule_condition_error")),
+    fn apply_rule(&mut self, rule: &Rule, event: &Event, task: Option<usize>) -> (&'static str, Option<&'static str>) {
+        let action = &rule.spec.action;
+        let completes = *action.kind == ActionKind::CompleteWork;
+        match rule.condition.holds(&self.facts(event, task)) {
+            Ok(true) => {}
+            Ok(false) => return ("not_matched", None),
+            Err(_) => return ("failed", Some("rule_condition_error")),
         }
         let Some(index) = task else {
             let is_bound = !event.payload["taskId"].is_null();
@@ -68,7 +60,7 @@ impl World<'_> {
         };
         let task = &self.tasks[index];
         let skipped = match task.state {
-            _ if !action.get("taskTypes").items().any(|listed| task.task_type.as_deref() == Some(listed.text())) => {
+            _ if !action.task_types.iter().any(|listed| task.task_type.as_deref() == Some(listed.as_str())) => {
                 "bound_task_type_not_listed"
             }
             TaskState::Completed => "already_done",

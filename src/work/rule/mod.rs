@@ -1,6 +1,10 @@
-//! Work rules: the language of their paths, conditions and templates.
+//! Work rules: the language of their paths, conditions and templates, and their evaluation.
 
 mod condition;
+mod effects;
+mod evaluation;
+mod fact;
+mod items;
 mod path;
 mod template;
 #[cfg(test)]
@@ -9,6 +13,8 @@ mod tests;
 use std::sync::Arc;
 
 pub use condition::{Condition, ConditionError};
+pub use evaluation::{CONDITION, Evaluation, FILTER, RuleResult};
+pub use fact::Fact;
 pub use path::{Path, Read, Reader, Root, Usage};
 pub use template::{Template, is_lone_placeholder, placeholders};
 

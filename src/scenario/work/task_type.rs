@@ -1,0 +1,215 @@
+//! `subject: taskType`: one task, which the steps complete, decide and verify.
+
+use serde_json::json;
+
+use super::{Player, Shelf, TaskTypeCoverage, answer_with, given_refused};
+use crate::json::{self, Json};
+use crate::model::Kind;
+use crate::model::scenario::*;
+use crate::model::task_type::{DEFAULT_GATE, Decision};
+use crate::package::Scenario;
+use crate::scenario::{Stop, Verdict};
+use crate::shape::At;
+use crate::work::{Answer, Approver, Content, GateId, NewArtifact, People, PrincipalId, Refusal, TaskId, Test, Wait};
+
+/// Who decides when neither the step nor the gate names a person.
+const APPROVER: &str = "approver";
+
+pub fn run(shelf: &Shelf, scenario: &Scenario, plan: &TaskTypeScenario, verdict: &mut Verdict) -> Result<(), Stop> {
+    let key = &plan.task_type;
+    let world = shelf.publish(Kind::TaskType, key, &plan.given.variables, &plan.given.clock)?.world;
+    let mut player = Player::new(scenario, world, verdict);
+    let played = player.play_task(plan);
+    player.finish(played, "outcomes", |world| Some(TaskTypeCoverage::of(&world.catalog, key, &[world])?.outcomes));
+    Ok(())
+}
+
+fn refused(what: &str, refusal: Refusal) -> Stop {
+    Stop { actual: refusal.reason.name().into(), ..Stop::new(format!("{what} is refused with {refusal}")) }
+}
+
+impl Player<'_> {
+    fn play_task(&mut self, plan: &TaskTypeScenario) -> Result<(), Stop> {
+        let task = self.set_up_task(plan)?;
+        for (index, step) in plan.steps.iter().enumerate() {
+            self.step = index;
+            let played = match &step.value {
+                TaskStep::Complete(hand_in) => self.complete(task, hand_in),
+                TaskStep::Approve(decide) => self.approve(task, decide),
+                TaskStep::Verify(verify) => self.verify(task, verify),
+                TaskStep::Expect(expect) => {
+                    self.expect(task, expect);
+                    continue;
+                }
+            };
+            played.and_then(|()| self.settle(&[task])).map_err(|stop| stop.at(step.node))?;
+        }
+        Ok(())
+    }
+
+    fn set_up_task(&mut self, plan: &TaskTypeScenario) -> Result<TaskId, Stop> {
+        let given = &plan.given;
+        for (role, names) in given.principals.iter() {
+            self.world.people.role(role, None);
+            for name in names {
+                let holder = self.world.people.named(name).map_err(|why| given_refused(role.node, why))?;
+                self.world.people.grant(holder, role);
+            }
+        }
+        let task = self.file_given(&plan.task_type, &given.task)?;
+        for (position, artifact) in (1..).zip(&given.artifacts) {
+            let record = NewArtifact {
+                type_key: artifact.type_.clone(),
+                name: artifact.key.clone().unwrap_or_else(|| format!("{}-{position}", artifact.type_).into()),
+                metadata: artifact.metadata.as_object().cloned().unwrap_or_default().into(),
+                content: artifact
+                    .content
+                    .as_ref()
+                    .map(|text| Content { media_type: artifact.media_type.clone(), bytes: text.len() }),
+                supersedes: None,
+            };
+            self.world.attach(task, People::CALLER, record).map_err(|why| given_refused(artifact.node, why))?;
+        }
+        self.reset_window();
+        Ok(task)
+    }
+
+    fn complete(&mut self, task: TaskId, hand_in: &HandIn) -> Result<(), Stop> {
+        let world = &mut self.world;
+        let by =
+            world[task].principal().filter(|&assignee| world.people[assignee].is_person()).unwrap_or(People::CALLER);
+        if let Some(output) = hand_in.output.as_object().filter(|output| !output.is_empty()) {
+            world
+                .set_fields(task, by, output)
+                .map_err(|refusal| refused("this output", refusal).at(hand_in.output.node))?;
+        }
+        world.complete(task, by).map_err(|refusal| refused("the completion", refusal))
+    }
+
+    /// The gate's own approver, or else somebody who is given its role.
+    fn default_decider(&mut self, gate: GateId) -> PrincipalId {
+        match self.world[gate].approver.clone() {
+            Approver::Principal(principal) => principal,
+            Approver::Role(role) => {
+                let holder = self.world.people.person(APPROVER, None);
+                self.world.people.grant(holder, &role);
+                holder
+            }
+        }
+    }
+
+    fn approve(&mut self, task: TaskId, step: &DecideGate) -> Result<(), Stop> {
+        if let Some(gate) = step.gate.as_ref().filter(|gate| gate.as_str() != DEFAULT_GATE) {
+            return Err(Stop::new(format!("the platform knows only the gate `{DEFAULT_GATE}`")).at(gate.node));
+        }
+        let by = step
+            .by
+            .as_ref()
+            .map(|by| self.world.people.named(by).map_err(|why| refused("this decider", why).at(by.node)));
+        let (by, expected) = (by.transpose()?, step.expect_refused.as_ref().filter(|code| !code.is_empty()));
+        let gate = match (self.world.pending_gate(task), expected) {
+            (Some(gate), _) => gate,
+            (None, Some(code)) => {
+                self.fail(
+                    code.node,
+                    "no gate is pending, so nothing is refused".to_owned(),
+                    code.as_str().into(),
+                    Json::Null,
+                );
+                return Ok(());
+            }
+            (None, None) => {
+                let approver = Approver::Principal(by.unwrap_or_else(|| self.world.people.person(APPROVER, None)));
+                let request = format!("A decision on {}", self.world[task].public_id);
+                self.world
+                    .open_gate(task, People::CALLER, approver, request)
+                    .map_err(|refusal| refused("a new gate", refusal))?
+            }
+        };
+        let by = by.unwrap_or_else(|| self.default_decider(gate));
+        match (self.world.decide(gate, by, step.decision, step.comment.as_deref()), expected) {
+            (Ok(()), None) => {}
+            (Err(refusal), None) => return Err(refused("the decision", refusal)),
+            (Err(refusal), Some(code)) if refusal.reason.name() == code.as_str() => {}
+            (Err(refusal), Some(code)) => {
+                let message = format!("the decision is refused for another reason, {refusal}");
+                self.fail(code.node, message, code.as_str().into(), refusal.reason.name().into());
+            }
+            (Ok(()), Some(code)) => {
+                self.fail(code.node, "the decision was not refused".to_owned(), code.as_str().into(), Json::Null)
+            }
+        }
+        Ok(())
+    }
+
+    fn verify(&mut self, task: TaskId, step: &VerifyCheck) -> Result<(), Stop> {
+        let waiting =
+            self.world[task].open_attempt().and_then(|attempt| Some((attempt.current()?.clone(), attempt.wait?)));
+        let Some((check, wait)) = waiting.clone().filter(|(check, _)| check.key == step.check.value) else {
+            let (actual, message) = (json!(waiting.map(|(check, _)| check.key)), self.not_waiting(task, &step.check));
+            return Err(Stop { actual, ..Stop::new(message).at(step.check.node) });
+        };
+        match (wait, step.result) {
+            (Wait::Gate(gate), result) => {
+                let decision = if result == VerifyResult::Passed { Decision::Approved } else { Decision::Rejected };
+                let by = self.default_decider(gate);
+                self.world.decide(gate, by, decision, None).map_err(|refusal| refused("the decision", refusal))?;
+            }
+            (Wait::Call(call), VerifyResult::Passed) => {
+                let expected =
+                    if let Test::Skill { expect, .. } = &check.test { expect.as_object().cloned() } else { None };
+                let output =
+                    step.output.clone().unwrap_or(At { value: expected.unwrap_or_default().into(), node: step.node });
+                let answer = answer_with(&self.world.catalog, &self.world[call].skill, output)?;
+                self.world.answer(call, answer);
+            }
+            (Wait::Call(call), VerifyResult::Failed) => self.world.answer(
+                call,
+                Answer::Error { code: "verify_failed".into(), message: "the scenario fails this check".into() },
+            ),
+            (Wait::Evidence, VerifyResult::Passed) => self.world.add_evidence(task, &check.key, None),
+            (Wait::Evidence, VerifyResult::Failed) => self.world.expire_check(task),
+        }
+        Ok(())
+    }
+
+    /// Why no attempt waits at the check.
+    fn not_waiting(&self, task: TaskId, key: &str) -> String {
+        let Some(attempt) = self.world[task].attempts.last() else {
+            return format!("nothing waits at `{key}`: the task has had no attempt, which `complete` opens");
+        };
+        let mut results = attempt.checks.iter().zip(&attempt.results);
+        match (results.clone().find(|(check, _)| &*check.key == key), attempt.wait.and(attempt.current())) {
+            (Some((_, result)), _) => format!("`{key}` waits for nothing: it has {result}"),
+            (None, Some(check)) => format!("the attempt waits at `{}`, not at `{key}`", check.key),
+            (None, None) => match results.next_back() {
+                Some((check, result)) => {
+                    format!("nothing waits at `{key}`: the attempt ended when `{}` {result}", check.key)
+                }
+                None => format!("nothing waits at `{key}`: the attempt is cancelled"),
+            },
+        }
+    }
+
+    fn expect(&mut self, id: TaskId, expect: &TaskExpect) {
+        let (task, failed) = (&self.world[id], self.verdict.failures.len());
+        let (status, comments) = (json!({"key": task.status, "category": task.category()}), task.comments.clone());
+        if let Some(expected) = expect.status.as_ref().filter(|expected| !json::is_part_of(expected, &status)) {
+            let message = format!("the task is `{}`, which is `{}`", task.status, task.category().name());
+            self.fail(expected.node, message, (*expected.value).clone(), status);
+        }
+        for part in
+            expect.comments.iter().filter(|part| !comments.iter().any(|comment| comment.contains(part.as_str())))
+        {
+            self.fail(
+                part.node,
+                "no comment on the task has this text".to_owned(),
+                part.as_str().into(),
+                json!(comments),
+            );
+        }
+        self.expect_effects(&expect.ensure_work, &expect.invoke_skill);
+        self.explain_failures(failed);
+        self.reset_window();
+    }
+}
