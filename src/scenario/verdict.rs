@@ -60,7 +60,7 @@ pub struct Stop {
     pub actual: Json,
     /// The place in the scenario; absent for the step that is running.
     pub node: NodeId,
-    pub related: Vec<Related>,
+    pub related: Box<[Related]>,
 }
 
 impl Verdict {
@@ -95,7 +95,17 @@ impl Verdict {
         self.status = status;
         let notes = Vec::from_iter((!actual.is_null()).then(|| format!("found: {}", words::value(&actual))));
         let (expected, contrast) = (Json::Null, None);
-        self.failures.push(Failure { step, message, expected, actual, node, span, related, contrast, notes });
+        self.failures.push(Failure {
+            step,
+            message,
+            expected,
+            actual,
+            node,
+            span,
+            related: related.into(),
+            contrast,
+            notes,
+        });
     }
 }
 
@@ -106,7 +116,7 @@ impl Stop {
             status: Status::Failed,
             actual: Json::Null,
             node: NodeId::ABSENT,
-            related: Vec::new(),
+            related: Box::default(),
         }
     }
 
