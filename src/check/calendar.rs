@@ -11,7 +11,7 @@ use crate::finding::{Code, Finding};
 use crate::model::Spec;
 use crate::model::calendar::{CalendarSpec, WorkingHours, WorkingInterval, Year};
 use crate::model::scenario::CalendarVersion;
-use crate::package::{Package, Source};
+use crate::package::{Object, Package, Source};
 use crate::shape::{At, Name};
 use crate::source::Span;
 use crate::suggest::closest;
@@ -21,14 +21,12 @@ use crate::yaml::NodeId;
 pub fn build_all(package: &Package) -> (Calendars, Vec<Finding>) {
     let (mut calendars, mut findings) = (Calendars::new(), Vec::new());
     for object in package.objects.iter().filter(|object| object.source.document.is_complete()) {
-        let Spec::Calendar(spec) = &object.spec else { continue };
-        let mut builder = Builder { source: &object.source, findings: Vec::new() };
-        let calendar = builder.calendar(spec);
-        if builder.findings.is_empty() && object.source.is_sound() {
-            calendars.entry(object.key.to_string()).or_insert(Arc::new(calendar));
+        let (calendar, faults) = build(object);
+        if let Some(calendar) = calendar {
+            calendars.entry(object.key.to_string()).or_insert(calendar);
         }
         // The platform places every such fault at `/spec`.
-        findings.extend(builder.findings.into_iter().map(|finding| Finding { path: "/spec".to_owned(), ..finding }));
+        findings.extend(faults.into_iter().map(|finding| Finding { path: "/spec".to_owned(), ..finding }));
     }
     (calendars, findings)
 }
@@ -49,6 +47,14 @@ pub fn revise(source: &Source, calendar: &Calendar, version: &CalendarVersion) -
 
 fn days_off(weekend: &[i64]) -> [bool; 7] {
     std::array::from_fn(|index| weekend.contains(&(index as i64 + 1)))
+}
+
+/// The calendar that an object defines if it is a valid one, and its faults.
+pub fn build(object: &Object) -> (Option<Arc<Calendar>>, Vec<Finding>) {
+    let Spec::Calendar(spec) = &object.spec else { return (None, Vec::new()) };
+    let mut builder = Builder { source: &object.source, findings: Vec::new() };
+    let calendar = builder.calendar(spec);
+    ((builder.findings.is_empty() && object.source.is_sound()).then(|| Arc::new(calendar)), builder.findings)
 }
 
 struct Builder<'a> {

@@ -24,6 +24,7 @@ pub mod work;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use calendar::build as build_calendar;
 use rayon::prelude::*;
 
 pub use calendar::revise as revise_calendar;
@@ -31,7 +32,7 @@ pub use calendar::revise as revise_calendar;
 use crate::calendar::Calendars;
 use crate::finding::{self, Finding};
 use crate::model::{Kind, Spec};
-use crate::package::{Catalog, Package, Workspace};
+use crate::package::{Catalog, Object, Package, Workspace};
 use crate::program::Program;
 use crate::shape::Name;
 use crate::work::rule::Rule;
@@ -130,6 +131,15 @@ fn check_objects(context: &Context, findings: &mut Vec<Finding>) -> BTreeMap<Nam
         programs.extend(compiled.map(|compiled| (compiled.program.key.clone(), compiled)));
     }
     programs
+}
+
+impl Checked {
+    /// Compiles a process from elsewhere against what this package can see. `None` if it has errors.
+    pub fn compile(&self, object: &Object) -> Option<Arc<Program>> {
+        let Spec::Process(spec) = &object.spec else { return None };
+        let context = Context { package: &self.package, catalog: &self.catalog, calendars: &self.calendars };
+        process::check(&context, object, spec).0.map(|compiled| compiled.program)
+    }
 }
 
 impl Analysis {

@@ -3,6 +3,7 @@
 mod check;
 mod explain;
 mod outcome;
+mod replay;
 mod test;
 mod watch;
 
@@ -37,6 +38,8 @@ enum Command {
     Test(test::Test),
     /// Runs each package's scenarios on its own, and reports as the platform's sandbox does
     Sandbox(test::Test),
+    /// Feeds the journals of exported instances to the processes, and shows where they would now decide otherwise
+    Replay(replay::Replay),
     /// Explains the code of a finding, with an example and its fix
     Explain(explain::Explain),
 }
@@ -77,6 +80,7 @@ fn run(command: Command) -> io::Result<u8> {
         Command::Test(test) => test.test(&here),
         Command::Sandbox(test) if test.watch => return watch::watch(&test.packages, &here, || test.sandbox(&here)),
         Command::Sandbox(test) => test.sandbox(&here),
+        Command::Replay(replay) => replay.run(&here),
         Command::Explain(explain) => explain.run(),
     };
     let status = outcome.print().map(|_| outcome.status);

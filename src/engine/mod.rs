@@ -22,6 +22,7 @@ pub use step_events::{Handles, Passage, StepEvent, StepOutcome, step_events};
 use crate::calendar::Calendars;
 use crate::json::Json;
 use crate::program::Program;
+use crate::shape::Name;
 
 /// What arrives with every input.
 #[derive(Clone, Copy, Debug)]
@@ -49,8 +50,19 @@ pub fn step(
     input: &Input,
     context: &Context,
 ) -> Result<(State, Record), Refusal> {
+    step_as((&program.key, *program.spec.version), program, state, input, context)
+}
+
+/// Like [`step`], but an instance starts under the given key and version. A replay needs that, as events quote both.
+pub fn step_as(
+    definition: (&Name, i64),
+    program: &Program,
+    state: Option<&State>,
+    input: &Input,
+    context: &Context,
+) -> Result<(State, Record), Refusal> {
     let recorded = input.recorded();
-    let (state, decisions, intents) = run::take(program, state, &recorded, &input.body, context)?;
+    let (state, decisions, intents) = run::take(definition, program, state, &recorded, &input.body, context)?;
     let record = Record { seq: state.seq, input: recorded, decisions, intents };
     Ok((state, record))
 }

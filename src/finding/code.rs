@@ -243,6 +243,10 @@ codes! {
     MissingReleaseEdge = "missing_release_edge", Warning;
     UnknownTaskField = "unknown_task_field", Warning;
 
+    "Plans and replays":
+    InvalidExport = "invalid_export", Error;
+    InstanceNotReproduced = "instance_not_reproduced", Warning;
+
     "Scenarios":
     InvalidTest = "invalid_test", Error;
     UnknownTest = "unknown_test", Error;

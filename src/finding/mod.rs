@@ -37,6 +37,8 @@ pub struct Finding {
     pub hint: Option<String>,
     pub related: Vec<Related>,
     pub fix: Option<Fix>,
+    /// The id of the exported instance that it is about.
+    pub instance: Option<std::sync::Arc<str>>,
 }
 
 /// Another place that explains a finding, such as the first of two definitions.
@@ -73,6 +75,7 @@ impl Finding {
             hint: None,
             related: Vec::new(),
             fix: None,
+            instance: None,
         }
     }
 

@@ -1,14 +1,17 @@
 //! From a parsed file to an object: the envelope, the shape, and the variables.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::load::Loader;
 use super::normalise::normalise;
 use super::{Object, Source, codes, variables};
 use crate::finding::{Code, Finding, Safety};
+use crate::json::Json;
 use crate::model::{API_VERSION, Kind, Spec};
 use crate::shape::{At, Decode, Fault, validate};
-use crate::yaml::{Document, Node, Typed};
+use crate::source::{File, Memory};
+use crate::yaml::{self, Document, Node, Typed};
 
 impl Source {
     pub(super) fn new(path: &str, document: Document, faults: Vec<Fault>, findings: &mut Vec<Finding>) -> Self {
@@ -34,6 +37,18 @@ impl Source {
             }
         };
         Self::new(path, document, faults, findings)
+    }
+}
+
+impl Object {
+    /// An object as a server gives it: `spec` is JSON, with no variable and no `$ref` left. `None` unless it is sound.
+    pub fn published(kind: Kind, key: &str, spec: &str) -> Option<Self> {
+        let (name, key) = (kind.name(), Json::from(key));
+        let text = format!(r#"{{"apiVersion": "{API_VERSION}", "kind": "{name}", "key": {key}, "spec": {spec}}}"#);
+        let (document, mut findings) = yaml::parse_json(&File::new("", text));
+        let loader =
+            Loader { snapshot: &Memory::default(), folder: Path::new(""), paths: &[], values: Default::default() };
+        loader.object("", document, &mut findings).filter(|object| object.source.is_sound())
     }
 }
 

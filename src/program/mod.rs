@@ -1,10 +1,12 @@
 //! A process that the checker has compiled: what the engine runs.
 
+mod names;
 mod outline;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use names::writes_of;
 pub use outline::{Block, BlockId, Element, ElementKind, Outline, Owner, Part, StepId, StepPlace, TimerPlace};
 
 use crate::expr::Expr;

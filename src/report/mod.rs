@@ -1,6 +1,7 @@
 //! Findings and results for people and for programs. A file per format.
 
 pub mod diff;
+mod divergences;
 pub mod github;
 pub mod json;
 pub mod junit;
@@ -55,4 +56,17 @@ pub fn printable(text: &str) -> String {
         if character.is_control() { result.extend(character.escape_default()) } else { result.push(character) }
     }
     result
+}
+
+/// Two values as JSON, short enough for a line each. A long start that they share is cut, so that they differ in sight.
+fn brief(values: [&crate::json::Json; 2]) -> [String; 2] {
+    const WIDTH: usize = 160;
+    let texts = values.map(ToString::to_string);
+    let shared = texts[0].chars().zip(texts[1].chars()).take_while(|(a, b)| a == b).count();
+    let skipped = if shared > WIDTH - 20 { shared - 20 } else { 0 };
+    texts.map(|text| {
+        let mut rest = text.chars().skip(skipped);
+        let shown: String = rest.by_ref().take(WIDTH).collect();
+        format!("{}{shown}{}", if skipped > 0 { "…" } else { "" }, if rest.next().is_some() { "…" } else { "" })
+    })
 }

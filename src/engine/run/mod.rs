@@ -28,6 +28,7 @@ const ID_NAMESPACE: Uuid = uuid::uuid!("5d0c7a8e-3f5b-5a4e-9c61-0e7c1f4b2a90");
 
 /// `input` is in stored form; `arrived` is its body as the host gave it.
 pub(super) fn take(
+    definition: (&Name, i64),
     program: &Program,
     state: Option<&State>,
     input: &Input,
@@ -41,7 +42,7 @@ pub(super) fn take(
         now: input.at,
         state: match state {
             Some(state) => State { seq: state.seq + 1, clock: input.at, ..state.clone() },
-            None => start::first_state(program, input, context)?,
+            None => start::first_state(definition, program, input, context)?,
         },
         decisions: Vec::new(),
         intents: Vec::new(),

@@ -7,7 +7,12 @@ use super::*;
 use crate::engine::routing::key_text;
 use crate::json::Object;
 
-pub(super) fn first_state(program: &Program, input: &Input, context: &Context) -> Taken<State> {
+pub(super) fn first_state(
+    definition: (&Name, i64),
+    program: &Program,
+    input: &Input,
+    context: &Context,
+) -> Taken<State> {
     let Body::Start(start) = &input.body else {
         return Err(Refusal::rejected(format!("an instance begins with `start`, not `{}`", input.body.name())));
     };
@@ -26,9 +31,9 @@ pub(super) fn first_state(program: &Program, input: &Input, context: &Context) -
             (key.ok_or_else(|| refusal().at(program.spec.start.node))?, None)
         }
     };
-    let (instance_id, definition_key) = (start.instance_id.clone(), program.key.clone());
+    let (instance_id, definition_key) = (start.instance_id.clone(), definition.0.clone());
     Ok(State {
-        identity: Arc::new(Identity { instance_id, definition_key, version: *program.spec.version, key }),
+        identity: Arc::new(Identity { instance_id, definition_key, version: definition.1, key }),
         status: Status::Running,
         outcome: None,
         error: None,

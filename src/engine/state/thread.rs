@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
+use crate::engine::named::tokens;
 use crate::engine::{Compensation, Event, Id};
 use crate::json::Json;
 use crate::model::process::ForkMode;
@@ -71,10 +72,8 @@ impl Frame {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum TryPhase {
-    Do,
-    Catch,
+tokens! {
+    pub enum TryPhase { Do, Catch }
 }
 
 /// A variable that a block adds: a caught error, or `compensated`.

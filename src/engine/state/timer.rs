@@ -60,6 +60,11 @@ tokens! {
 }
 
 impl Purpose {
+    /// Whether the `migrated` input sets it anew, so that its recipe need not outlive a migration.
+    pub fn is_recounted(&self) -> bool {
+        matches!(self, Self::Sla | Self::SlaWarning | Self::Escalation { .. } | Self::Due(_))
+    }
+
     /// Whether one timer serves both: a vote has one `due` timer, whichever way it decides.
     pub(in crate::engine) fn is_like(&self, other: &Self) -> bool {
         self == other || matches!((self, other), (Self::Due(_), Self::Due(_)))

@@ -1,7 +1,9 @@
 //! The JSON documents. They keep every key of the Python SDK's, and add ours.
 
+mod replay;
 mod run;
 
+pub use replay::replay;
 pub use run::{Timings, no_run, problems, run, test};
 use serde_json::json;
 

@@ -59,10 +59,14 @@ pub fn problems(findings: &[Finding], places: &Places) -> Json {
     });
     let problem = |(finding, place): (&Finding, Option<crate::report::Place>)| {
         let (file, line) = place.map(|place| (place.file, place.line)).unzip();
-        json!({
+        let mut problem = json!({
             "code": finding.code.name(), "severity": finding.severity, "path": finding.path,
             "file": file, "line": line, "message": finding.message, "hint": finding.hint,
-        })
+        });
+        if let Some(id) = &finding.instance {
+            problem["instanceId"] = json!(id);
+        }
+        problem
     };
     placed.into_iter().map(problem).collect()
 }

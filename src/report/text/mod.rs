@@ -3,6 +3,7 @@
 mod coverage;
 mod excerpt;
 mod failure;
+mod replay;
 mod run;
 mod trace;
 
@@ -16,6 +17,7 @@ use crate::suggest::count;
 pub use coverage::coverage;
 pub use excerpt::Excerpts;
 pub use failure::failures;
+pub use replay::replay;
 pub use run::{run, run_summary};
 
 pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
