@@ -12,6 +12,7 @@ pub mod instances;
 pub mod json;
 pub mod model;
 pub mod package;
+pub mod plan;
 pub mod program;
 pub mod report;
 pub mod scenario;

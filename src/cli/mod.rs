@@ -3,6 +3,7 @@
 mod check;
 mod explain;
 mod outcome;
+mod plan;
 mod replay;
 mod test;
 mod watch;
@@ -38,6 +39,8 @@ enum Command {
     Test(test::Test),
     /// Runs each package's scenarios on its own, and reports as the platform's sandbox does
     Sandbox(test::Test),
+    /// Shows what publishing would change, and what would become of the instances that are running
+    Plan(plan::Plan),
     /// Feeds the journals of exported instances to the processes, and shows where they would now decide otherwise
     Replay(replay::Replay),
     /// Explains the code of a finding, with an example and its fix
@@ -80,6 +83,7 @@ fn run(command: Command) -> io::Result<u8> {
         Command::Test(test) => test.test(&here),
         Command::Sandbox(test) if test.watch => return watch::watch(&test.packages, &here, || test.sandbox(&here)),
         Command::Sandbox(test) => test.sandbox(&here),
+        Command::Plan(plan) => plan.run(&here),
         Command::Replay(replay) => replay.run(&here),
         Command::Explain(explain) => explain.run(),
     };

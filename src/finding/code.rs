@@ -244,6 +244,17 @@ codes! {
     UnknownTaskField = "unknown_task_field", Warning;
 
     "Plans and replays":
+    PublishedUnavailable = "published_unavailable", Error;
+    ProcessVersionConflict = "process_version_conflict", Error;
+    ElementKindChanged = "element_kind_changed", Error;
+    ElementRemoved = "element_removed", Warning;
+    MigrationRequired = "migration_required", Error;
+    MigrationUnsafe = "migration_unsafe", Warning;
+    MigrationSkipsWrite = "migration_skips_write", Warning;
+    DataSchemaNarrowed = "data_schema_narrowed", Warning;
+    RenameNotPlanned = "rename_not_planned", Warning;
+    RenameTargetExists = "rename_target_exists", Error;
+    RuleWorkspaceImmutable = "rule_workspace_immutable", Error;
     InvalidExport = "invalid_export", Error;
     InstanceNotReproduced = "instance_not_reproduced", Warning;
 

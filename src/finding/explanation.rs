@@ -27,6 +27,8 @@ pub struct Example {
 pub enum Role {
     /// Part of both the wrong and the right example.
     Given,
+    /// Part of the version that is published, which a plan compares both examples with.
+    Published,
     Wrong,
     Right,
 }
@@ -65,6 +67,7 @@ impl Example {
         let language = words.next()?;
         let role = match words.next()? {
             "given" => Role::Given,
+            "published" => Role::Published,
             "wrong" => Role::Wrong,
             "right" => Role::Right,
             _ => return None,

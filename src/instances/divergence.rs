@@ -109,6 +109,10 @@ fn place<'a>(program: &'a Program, kind: DivergenceKind, recorded: &Json, replay
         names.into_iter().find_map(|name| named(name.as_str()?))
     };
     match kind {
+        // A stage that now ends early is the effect; the cause is at the element that used to come next.
+        DivergenceKind::Decision if replayed["kind"] == "stage_exited" => {
+            of_item(recorded).or_else(|| of_item(replayed))
+        }
         DivergenceKind::Decision | DivergenceKind::Intent => of_item(replayed).or_else(|| of_item(recorded)),
         DivergenceKind::Timer => {
             let (_, recorded, replayed) = differing_member(recorded, replayed)?;

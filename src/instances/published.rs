@@ -11,6 +11,7 @@ use crate::model::{Kind, Spec};
 use crate::package::Object;
 use crate::program::{Outline, Program};
 use crate::shape::Name;
+use crate::yaml::Node;
 
 /// One version of a process, as a line gives it.
 pub struct Version {
@@ -45,9 +46,10 @@ impl<'a> Published<'a> {
 
     /// A spec that the package still has gives the package's own program, which spares a replay its second run.
     fn program(&self, object: &Object) -> Option<Arc<Program>> {
-        let written = object.source.spec().to_json().to_string();
+        // As texts, because the order of keys is behaviour.
+        let text = |spec: Node| spec.to_json().to_string();
         let own = self.catalog.programs.get(&object.identity).map(|compiled| &compiled.program);
-        let same = own.filter(|program| program.declared(program.spec.node).to_string() == written);
+        let same = own.filter(|program| text(program.document.node(program.spec.node)) == text(object.source.spec()));
         same.cloned().or_else(|| self.catalog.compile(object))
     }
 

@@ -4,15 +4,33 @@ use super::{BlockId, Element, ElementKind, Outline, Owner, Part, Program};
 use crate::model::common::Cel;
 use crate::model::process::{Step, StepKind};
 use crate::shape::{At, Name};
+use crate::yaml::{Node, NodeId};
 
 impl Outline {
     /// What an element must still be after a migration: for a step its kind, such as `human`.
     pub fn kind_of(&self, element: &Element) -> &'static str {
         if let ElementKind::Step(step) = element.kind { self[step].step.kind.key() } else { element.kind.noun() }
     }
+
+    /// Such as "stage" or "human step".
+    pub fn describe(&self, element: &Element) -> String {
+        let suffix = if matches!(element.kind, ElementKind::Step(_)) { " step" } else { "" };
+        format!("{}{suffix}", self.kind_of(element))
+    }
 }
 
 impl Program {
+    /// The mapping that declares an element.
+    pub fn node_of(&self, element: &Element) -> Node<'_> {
+        self.document.node(element.id.node).parent()
+    }
+
+    /// The innermost element that a node is part of.
+    pub fn element_around(&self, node: NodeId) -> Option<&Element> {
+        let mut ids = self.document.node(node).ancestors().filter_map(|outer| outer.get("id").present());
+        ids.find_map(|id| self.outline.elements.iter().find(|element| element.id.node == id.id))
+    }
+
     /// The id of the element that a block is named after. Those of `correlate` and `onEvent` have none.
     pub fn block_owner(&self, block: BlockId) -> Option<&Name> {
         let Self { spec, outline, .. } = self;

@@ -22,6 +22,7 @@ The examples are changes to a [small package](../tests/fixtures/claims) that han
 fn label(role: Role) -> (&'static str, Style) {
     match role {
         Role::Given => ("Given", BOLD),
+        Role::Published => ("Published", BOLD),
         Role::Wrong => ("Wrong", BAD),
         Role::Right => ("Right", GOOD),
     }

@@ -8,6 +8,7 @@ pub mod junit;
 pub mod lcov;
 pub mod manual;
 mod places;
+pub mod plan;
 pub mod sarif;
 pub mod text;
 

@@ -1,5 +1,6 @@
 //! File texts and positions in them.
 
+mod git;
 mod snapshot;
 
 use std::fmt;
@@ -7,6 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use git::Revision;
 pub use snapshot::{Disk, Memory, Overlay, Snapshot};
 
 const BOM: char = '\u{feff}';

@@ -21,6 +21,10 @@
 //! | `../installation.yaml` | an installation file, which then selects the packages |
 //! | `command` | a command line, which is run in the package in place of `check`; a right one must exit with 0 |
 //!
+//! For a code that only `plan` gives, blocks with the role `published` change the clean package into the published
+//! version, in `../published`. Both examples start from that version, and are planned against it. A command also finds
+//! an export of one claim that waits at `check`, as `instances.jsonl`, `cut-short.jsonl` and `edited.jsonl`.
+//!
 //! A key replaces the one of the same name, or is added. The line `# no <key>` removes one.
 //!
 //! The wrong example must give the code, and `snapshots/codes/<code>.snap` holds what an author then sees. A fix must
@@ -34,16 +38,18 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use package_sdk::check::analyse;
+use package_sdk::check::{Analysis, analyse};
 use package_sdk::finding::explanation::{Example, Part, Place, Role};
 use package_sdk::finding::{Code, Finding};
 use package_sdk::package::{Environment, Selection, Workspace};
+use package_sdk::plan::{Options, plan};
 use package_sdk::report::{Places, text};
 use package_sdk::source::{Disk, File, applied};
+use package_sdk::time::Instant;
 use package_sdk::{scenario, yaml};
 use tempfile::TempDir;
 
-use crate::support::{copy_fixture, package_sdk, project};
+use crate::support::{copy_fixture, copy_folder, fixture, package_sdk, project};
 
 const PROCESS: &str = "processes/claim.yaml";
 
@@ -67,8 +73,17 @@ impl Sample {
         let mut sample = Self::base();
         let examples = examples(code);
         assert!(examples.iter().any(|example| example.role == role), "{} has no {role:?} example", code.name());
+        let published: Vec<_> = examples.iter().filter(|example| example.role == Role::Published).collect();
+        published.iter().for_each(|example| sample.add(example));
+        if !published.is_empty() {
+            copy_folder(&sample.folder, &sample.published());
+        }
         examples.iter().filter(|example| [role, Role::Given].contains(&example.role)).for_each(|it| sample.add(it));
         sample
+    }
+
+    fn published(&self) -> PathBuf {
+        self.folder.with_file_name("published").join("claims")
     }
 
     fn add(&mut self, example: &Example) {
@@ -95,11 +110,14 @@ impl Sample {
         fs::write(path, bytes).unwrap();
     }
 
-    /// What `check` reports, and the findings of a run of the scenarios.
+    /// What `check` reports, and the findings of a run of the scenarios; with a published version, those of `plan`.
     fn findings(&self) -> Vec<Finding> {
-        let installation = Some(self.folder.with_file_name("installation.yaml")).filter(|path| path.exists());
-        let selection = Selection { working_directory: self.folder.clone(), paths: Vec::new(), installation };
-        let analysis = analyse(Workspace::load(&Disk, &selection, &Environment::default()));
+        let analysis = analysis_of(&self.folder);
+        if self.published().exists() {
+            let (published, options) =
+                (analysis_of(&self.published()), Options { now: Instant::SCENARIO_START, replay_limit: 0 });
+            return plan(&analysis, &[published.packages.last()], None::<&[u8]>, options).unwrap().remove(0).problems;
+        }
         let mut findings: Vec<_> = analysis.all_findings().cloned().collect();
         for &index in &analysis.workspace.selected {
             let run = scenario::run(&analysis, index, &analysis.packages[index].package.scenarios, Vec::new());
@@ -111,7 +129,13 @@ impl Sample {
 
     /// If the example has a command: whether it succeeds, and its output.
     fn run(&self) -> Option<(bool, String)> {
-        let output = package_sdk(&self.folder).args(self.command?.split(' ')).output().unwrap();
+        let arguments = self.command?.split(' ');
+        let export = fs::read_to_string(fixture("claim-instances.jsonl")).unwrap();
+        let edited = export.replace(r#""title":"check""#, r#""title":"edited""#);
+        for (name, text) in [("instances", &*export), ("cut-short", &export[..500]), ("edited", &edited)] {
+            fs::write(self.folder.join(name).with_extension("jsonl"), text).unwrap();
+        }
+        let output = package_sdk(&self.folder).args(arguments).output().unwrap();
         Some((output.status.success(), String::from_utf8(output.stdout).unwrap()))
     }
 
@@ -122,6 +146,12 @@ impl Sample {
     fn render(&self, findings: &[Finding]) -> String {
         anstream::adapter::strip_str(&text::findings(findings, &Places::new(&self.folder))).to_string()
     }
+}
+
+fn analysis_of(folder: &Path) -> Analysis {
+    let installation = Some(folder.with_file_name("installation.yaml")).filter(|path| path.exists());
+    let selection = Selection { working_directory: folder.to_owned(), paths: Vec::new(), installation };
+    analyse(Workspace::load(&Disk, &selection, &Environment::default()))
 }
 
 fn examples(code: Code) -> Vec<Example> {

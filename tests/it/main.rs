@@ -10,6 +10,8 @@ mod extended;
 mod fixes;
 mod formats;
 mod generated;
+mod plan;
+mod replay;
 mod runs;
 mod shapes;
 mod support;

@@ -19,7 +19,7 @@ pub fn copy_fixture(name: &str, target: &Path) {
     copy_folder(&fixture(name), target);
 }
 
-fn copy_folder(source: &Path, target: &Path) {
+pub fn copy_folder(source: &Path, target: &Path) {
     for entry in walkdir::WalkDir::new(source) {
         let entry = entry.unwrap();
         let copy = target.join(entry.path().strip_prefix(source).unwrap());

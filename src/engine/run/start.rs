@@ -32,30 +32,8 @@ pub(super) fn first_state(
         }
     };
     let (instance_id, definition_key) = (start.instance_id.clone(), definition.0.clone());
-    Ok(State {
-        identity: Arc::new(Identity { instance_id, definition_key, version: definition.1, key }),
-        status: Status::Running,
-        outcome: None,
-        error: None,
-        attention: None,
-        closing: None,
-        started_at: input.at,
-        clock: input.at,
-        closed_at: None,
-        seq: 0,
-        counters: Counters::default(),
-        data: data.unwrap_or_else(|| Arc::new(Object::new().into())),
-        stages: vec![StageState::AVAILABLE; program.spec.stages.len()],
-        milestones: Default::default(),
-        threads: Vec::new(),
-        activities: Vec::new(),
-        timers: Vec::new(),
-        done: Vec::new(),
-        deferred: Vec::new(),
-        last_task: None,
-        retrospective: None,
-        deadline: None,
-    })
+    let identity = Identity { instance_id, definition_key, version: definition.1, key };
+    Ok(State::new(program, identity, input.at, data.unwrap_or_else(|| Arc::new(Object::new().into()))))
 }
 
 impl Run<'_> {

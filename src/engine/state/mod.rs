@@ -19,7 +19,7 @@ pub use timer::*;
 use super::named::tokens;
 use super::{Failure, Id, Input, ProcessError};
 use crate::json::Json;
-use crate::program::StepId;
+use crate::program::{Program, StepId};
 use crate::shape::Name;
 use crate::time::Instant;
 
@@ -135,6 +135,34 @@ pub enum RetrospectivePhase {
 }
 
 impl State {
+    /// An instance in which nothing has happened yet.
+    pub fn new(program: &Program, identity: Identity, at: Instant, data: Arc<Json>) -> Self {
+        Self {
+            identity: Arc::new(identity),
+            status: Status::Running,
+            outcome: None,
+            error: None,
+            attention: None,
+            closing: None,
+            started_at: at,
+            clock: at,
+            closed_at: None,
+            seq: 0,
+            counters: Counters::default(),
+            data,
+            stages: vec![StageState::AVAILABLE; program.spec.stages.len()],
+            milestones: Default::default(),
+            threads: Vec::new(),
+            activities: Vec::new(),
+            timers: Vec::new(),
+            done: Vec::new(),
+            deferred: Vec::new(),
+            last_task: None,
+            retrospective: None,
+            deadline: None,
+        }
+    }
+
     pub fn is_closed(&self) -> bool {
         self.status.is_closed()
     }

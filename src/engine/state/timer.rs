@@ -163,6 +163,15 @@ impl Recipe {
         };
         rules.into_iter().flatten()
     }
+
+    pub fn rules_mut(&mut self) -> impl Iterator<Item = &mut Rule> {
+        let rules = match self {
+            Self::Plain(rule) => [Some(rule), None],
+            Self::Before { due, span } => [Some(due), Some(span)],
+            Self::After { due, after } => [due.as_mut(), after.as_mut()],
+        };
+        rules.into_iter().flatten()
+    }
 }
 
 impl Rule {

@@ -1,8 +1,10 @@
 //! The JSON documents. They keep every key of the Python SDK's, and add ours.
 
+mod plan;
 mod replay;
 mod run;
 
+pub use plan::{no_plan, plans};
 pub use replay::replay;
 pub use run::{Timings, no_run, problems, run, test};
 use serde_json::json;

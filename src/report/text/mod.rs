@@ -71,6 +71,6 @@ pub fn summary(counts: Counts, ok: bool) -> String {
     line + "\n"
 }
 
-fn verdict(ok: bool) -> String {
+pub(super) fn verdict(ok: bool) -> String {
     if ok { format!("{GOOD}ok:{GOOD:#} ") } else { format!("{BAD}failed:{BAD:#} ") }
 }

@@ -1,0 +1,140 @@
+//! The files of a git revision, read from the object store. The work tree and the index are never touched.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{File, Memory, Snapshot};
+
+const LINK_MODE: &str = "120000";
+
+/// A revision, with its files at the paths that they would have in the work tree.
+pub struct Revision {
+    pub root: PathBuf,
+    /// Every file, without its text.
+    names: Memory,
+    blobs: BTreeMap<PathBuf, String>,
+    store: Mutex<Store>,
+}
+
+/// One `git cat-file --batch`, which gives blobs as they are asked for.
+struct Store {
+    child: Child,
+    requests: ChildStdin,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Revision {
+    /// A revision of the repository around `folder`. The error is a whole message.
+    pub fn open(folder: &Path, revision: &str) -> io::Result<Self> {
+        let root = output(folder, &["rev-parse", "--show-toplevel"])?;
+        let root = dunce::canonicalize(root.trim_end_matches(['\r', '\n']))?;
+        let unknown = || io::Error::other(format!("the repository at `{}` has no such revision", root.display()));
+        if revision.starts_with('-') {
+            return Err(unknown());
+        }
+        let commit = output(&root, &["rev-parse", "--verify", "--quiet", &format!("{revision}^{{commit}}")])
+            .map_err(|_| unknown())?;
+        let listing = output(&root, &["ls-tree", "-r", "-z", "--full-tree", commit.trim()])?;
+        let (mut blobs, mut links) = (BTreeMap::new(), Vec::new());
+        for (about, path) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
+            match about.split(' ').collect::<Vec<_>>()[..] {
+                [LINK_MODE, _, id] => links.push((root.join(path), id)),
+                [_, "blob", id] => _ = blobs.insert(root.join(path), id.to_owned()),
+                _ => {}
+            }
+        }
+        let mut opened =
+            Self { names: Memory::default(), blobs: BTreeMap::new(), store: Mutex::new(Store::open(&root)?), root };
+        blobs.into_iter().for_each(|(path, id)| opened.add(path, id));
+        links.into_iter().try_for_each(|(link, id)| opened.follow(&link, id))?;
+        Ok(opened)
+    }
+
+    fn add(&mut self, path: PathBuf, id: String) {
+        self.names.insert(&path, "");
+        self.blobs.insert(path, id);
+    }
+
+    /// Shows the target of a link under the link's name, as the disk does. One that leaves the repository is left out.
+    fn follow(&mut self, link: &Path, id: &str) -> io::Result<()> {
+        let written = self.blob(id)?;
+        let Some(target) = self.names.resolve(&link.with_file_name(written)) else { return Ok(()) };
+        if link.starts_with(&target) {
+            return Ok(());
+        }
+        let below =
+            self.blobs.range(target.clone()..).map_while(|(path, id)| Some((path.strip_prefix(&target).ok()?, id)));
+        let copies: Vec<_> = below.map(|(inner, id)| (link.iter().chain(inner).collect(), id.clone())).collect();
+        copies.into_iter().for_each(|(path, id)| self.add(path, id));
+        Ok(())
+    }
+
+    fn blob(&self, id: &str) -> io::Result<String> {
+        let Store { requests, answers, .. } = &mut *self.store.lock().unwrap_or_else(PoisonError::into_inner);
+        requests.write_all(format!("{id}\n").as_bytes())?;
+        let mut header = String::new();
+        answers.read_line(&mut header)?;
+        let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok());
+        let size = size.ok_or_else(|| io::Error::other(format!("git lacks the object {id}")))?;
+        // A line end follows the content.
+        let mut content = vec![0; size + 1];
+        answers.read_exact(&mut content)?;
+        content.pop();
+        String::from_utf8(content).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
+    }
+}
+
+impl Snapshot for Revision {
+    fn read(&self, path: &Path) -> io::Result<Arc<File>> {
+        let id = self.resolve(path).and_then(|path| self.blobs.get(&path)).ok_or(io::ErrorKind::NotFound)?;
+        Ok(File::new(path, self.blob(id)?))
+    }
+
+    fn list(&self, folder: &Path, depth: usize) -> Vec<PathBuf> {
+        self.resolve(folder).map_or(Vec::new(), |folder| self.names.list(&folder, depth))
+    }
+
+    fn resolve(&self, path: &Path) -> Option<PathBuf> {
+        self.names.resolve(path)
+    }
+}
+
+impl Store {
+    fn open(root: &Path) -> io::Result<Self> {
+        let mut command = git(root, &["cat-file", "--batch"]);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let (requests, answers) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self { child, requests, answers: BufReader::new(answers) })
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+fn git(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new("git");
+    // A hook sets these for its own folder, and under them git would take `folder` for the top of the work tree.
+    command.arg("-C").arg(folder).args(arguments).env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+    command
+}
+
+fn output(folder: &Path, arguments: &[&str]) -> io::Result<String> {
+    let output = git(folder, arguments).output().map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => io::Error::other("`git` is not installed, or not on the PATH"),
+        _ => io::Error::other(format!("`git` cannot be run: {error}")),
+    })?;
+    if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
+        return Err(io::Error::other(format!(
+            "git says: {}",
+            said.lines().next().unwrap_or_default().trim_start_matches("fatal: ")
+        )));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
