@@ -9,6 +9,7 @@ pub mod expr;
 pub mod finding;
 pub mod ide;
 pub mod instances;
+pub mod index;
 pub mod json;
 pub mod model;
 pub mod package;

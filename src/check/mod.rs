@@ -28,6 +28,8 @@ pub use calendar::build as build_calendar;
 use rayon::prelude::*;
 
 pub use calendar::revise as revise_calendar;
+pub use process::{Scope, scopes};
+pub use screen::scope as screen_scope;
 
 use crate::calendar::Calendars;
 use crate::finding::{self, Finding};
@@ -68,6 +70,7 @@ pub struct Compiled {
 }
 
 /// What every check of one package can consult.
+#[derive(Clone, Copy)]
 struct Context<'a> {
     package: &'a Package,
     catalog: &'a Catalog,

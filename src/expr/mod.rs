@@ -29,7 +29,7 @@ pub use function::{Function, Style};
 pub use navigate::Selection;
 pub use reads::{Read, Segment};
 pub use schema::{SchemaError, is_field_name};
-pub use syntax::{Token, tokens};
+pub use syntax::{Token, TokenKind, tokens};
 pub use tree::{Access, Item, Kind, Literal, Macro, NodeId, TypeName};
 pub use types::{Field, Record, Scalar, Type};
 pub use variables::{DATA, EVENT, INSTANCE, MILESTONE, SETTINGS, STAGE, STEP, TASK};

@@ -1,22 +1,27 @@
 //! What an editor asks about a file: plain functions from a [`Buffer`] and a byte offset to spans and plain data.
 //!
-//! An offset past the end, or inside a character, is moved back to the nearest boundary. A file outside every package
-//! gets empty answers.
+//! Any offset is safe. A file outside every package gets empty answers.
 
-use std::sync::Arc;
+mod complete;
+mod describe;
+mod functions;
+mod hover;
+mod navigate;
+mod symbols;
+mod tokens;
 
-use crate::check::Analysis;
+use std::ops::Range;
+
+pub use complete::{complete, signature_help};
+pub use hover::hover;
+pub use navigate::{definition, references};
+pub use symbols::{document_symbols, workspace_symbols};
+pub use tokens::semantic_tokens;
+
+pub use crate::edit::{prepare_rename, rename};
+pub use crate::index::Buffer;
 pub use crate::shape::Sort;
-use crate::source::{File, Snapshot, Span};
-
-/// One file as the editor has it. Its text may be newer than the analysis, and need not parse.
-#[derive(Clone, Copy)]
-pub struct Buffer<'a> {
-    pub analysis: &'a Analysis,
-    /// Where the files that a `$ref` names are read.
-    pub snapshot: &'a dyn Snapshot,
-    pub file: &'a Arc<File>,
-}
+use crate::source::{Edit, Span};
 
 #[derive(Debug)]
 pub struct Completions {
@@ -39,7 +44,7 @@ pub struct Completion {
     /// The same with tab stops, in TextMate's syntax. Its later lines are indented relative to the cursor's line.
     pub snippet: Option<String>,
     /// Further changes, before `span`, such as the dot that `stage['a-b']` does not have.
-    pub edits: Vec<crate::source::Edit>,
+    pub edits: Vec<Edit>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +71,7 @@ pub struct SignatureHelp {
 pub struct Signature {
     pub label: String,
     /// Byte ranges of `label`, which is ASCII.
-    pub parameters: Vec<std::ops::Range<usize>>,
+    pub parameters: Vec<Range<usize>>,
     /// Markdown.
     pub documentation: String,
 }
@@ -124,49 +129,4 @@ pub enum TokenKind {
     String,
     Number,
     Operator,
-}
-
-pub fn complete(_buffer: Buffer, _offset: usize) -> Option<Completions> {
-    None
-}
-
-pub fn signature_help(_buffer: Buffer, _offset: usize) -> Option<SignatureHelp> {
-    None
-}
-
-pub fn hover(_buffer: Buffer, _offset: usize) -> Option<Hover> {
-    None
-}
-
-pub fn definition(_buffer: Buffer, _offset: usize) -> Option<Link> {
-    None
-}
-
-/// The definition and every use in the analysis, by file and position.
-pub fn references(_buffer: Buffer, _offset: usize) -> Vec<Reference> {
-    Vec::new()
-}
-
-pub fn document_symbols(_buffer: Buffer) -> Vec<Symbol> {
-    Vec::new()
-}
-
-/// The symbols whose names hold the letters of `query` in order, each with the key of its object. None has children.
-pub fn workspace_symbols(_analysis: &Analysis, _query: &str) -> Vec<(Symbol, String)> {
-    Vec::new()
-}
-
-/// In the order of the file, without overlaps.
-pub fn semantic_tokens(_buffer: Buffer) -> Vec<Token> {
-    Vec::new()
-}
-
-/// The name at the cursor if it can be renamed, or a sentence that says why not.
-pub fn prepare_rename(_buffer: Buffer, _offset: usize) -> Result<Span, String> {
-    Err("only the id of an element or a field of the data can be renamed".to_owned())
-}
-
-/// The edits, by file and position, or a sentence that says why not. The analysis must have the buffer's text.
-pub fn rename(_buffer: Buffer, _offset: usize, _name: &str) -> Result<Vec<crate::source::Edit>, String> {
-    Err("only the id of an element or a field of the data can be renamed".to_owned())
 }

@@ -40,7 +40,7 @@ record! {
         optional agent: Option<At<Name>> = pattern!(
             r"^([a-z0-9][a-z0-9-]{0,62}|\$\{[A-Z][A-Z0-9_]*\})$",
             "the key of an agent, or an installation variable"
-        ),
+        ).names("Agent"),
         /// Only what the principal with this id reports.
         optional actor_id: Option<Name> = Shape::Any,
         /// The period of a schedule, from a minute to a week.
@@ -60,7 +60,7 @@ record! {
         /// The kind of action.
         required kind: At<ActionKind>,
         /// The type of the task to create.
-        optional task_type: NodeId = TEXT,
+        optional task_type: NodeId = TEXT.names("TaskType"),
         /// The task types that the action is confined to.
         optional task_types: Vec<At<Name>> = set(&TASK_TYPE_KEY, 1, 20),
         /// Finds the task by the deduplication key, or takes the one that the observation is bound to.

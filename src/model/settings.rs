@@ -5,7 +5,7 @@ use crate::shape::*;
 pub const SETTING_NAME: Shape =
     pattern!("^[a-z][A-Za-z0-9_]*$", "a name of letters, digits and `_` that starts in lower case").sized(0, 63);
 
-const REQUIRED: Shape = set(&SETTING_NAME, 0, 100);
+const REQUIRED: Shape = set(&SETTING_NAME.field(FieldOf::Schema), 0, 100);
 const SCALAR: Shape = Shape::Either(&[TEXT, NUMBER, Shape::Bool]);
 const FORMAT: Shape = Shape::Words(&["date", "uri", "email", "uuid"]);
 const COUNT: Shape = at_least(0);
@@ -18,7 +18,7 @@ record! {
         required schema: OwnSchema = object! {
             required "type": Shape::Words(&["object"]),
             /// The fields.
-            required "properties": map(&SETTING_NAME, &LEVEL_1).sized(1, 100),
+            required "properties": map(&SETTING_NAME.declares(Sort::Field), &LEVEL_1).sized(1, 100),
             /// The fields that an organisation must fill in.
             optional "required": REQUIRED,
             optional "additionalProperties": Shape::Flag(false),
@@ -39,7 +39,7 @@ macro_rules! level {
                 optional "items": $items,
                 $(
                     /// The fields of an object.
-                    optional "properties": map(&SETTING_NAME, &$fields).sized(1, 100),
+                    optional "properties": map(&SETTING_NAME.declares(Sort::Field), &$fields).sized(1, 100),
                 )?
             )?;
             name: $name, others: Some(&Shape::Any), also: &[KEYWORDS]

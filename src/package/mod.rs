@@ -100,6 +100,11 @@ impl Package {
 }
 
 impl Source {
+    /// A file that has only been parsed. No node of it counts as flawed.
+    pub fn unchecked(path: &str, document: Document) -> Self {
+        Self::new(path, document, Vec::new(), &mut Vec::new())
+    }
+
     pub fn root(&self) -> Node<'_> {
         self.document.root()
     }

@@ -64,6 +64,11 @@ pub struct Span {
 }
 
 impl Span {
+    /// Where it starts. Unlike the span itself, this is the same for two readings of a file, and can be sorted.
+    pub fn position(&self) -> (&Path, usize) {
+        (self.file.path(), self.range.start)
+    }
+
     pub fn text(&self) -> &str {
         &self.file.text()[self.range.clone()]
     }

@@ -12,6 +12,21 @@ pub fn quoted(text: &str) -> String {
     Json::from(text).to_string()
 }
 
+impl Style {
+    /// `text` as it is written inside the quotes of this style. Where there are none, it gets them if it needs them.
+    pub fn spell(self, text: &str) -> String {
+        match self {
+            Self::DoubleQuoted => {
+                let escaped = quoted(text);
+                escaped[1..escaped.len() - 1].to_owned()
+            }
+            Self::SingleQuoted => text.replace('\'', "''"),
+            _ if self == Self::Block || stays_plain(text, self) => text.to_owned(),
+            _ => quoted(text),
+        }
+    }
+}
+
 impl Node<'_> {
     /// The edit that replaces the bytes `range` of this scalar's text. If the new text cannot stand in the scalar's
     /// present style, the whole scalar is quoted. `None` if the range comes from a variable.
@@ -24,14 +39,8 @@ impl Node<'_> {
         let mut result = written.to_owned();
         result.replace_range(written_range.clone(), replacement);
         let text = match style {
-            Style::DoubleQuoted => {
-                let escaped = quoted(replacement);
-                escaped[1..escaped.len() - 1].to_owned()
-            }
-            Style::SingleQuoted if !result.starts_with('\'') || written.starts_with('\'') => {
-                replacement.replace('\'', "''")
-            }
-            Style::Block => replacement.to_owned(),
+            Style::DoubleQuoted | Style::Block => style.spell(replacement),
+            Style::SingleQuoted if !result.starts_with('\'') || written.starts_with('\'') => style.spell(replacement),
             _ if style.is_plain() && stays_plain(&result, style) => replacement.to_owned(),
             _ => return Some(Edit { span: self.span(), text: quoted(&result) }),
         };

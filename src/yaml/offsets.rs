@@ -42,12 +42,25 @@ impl<'a> Node<'a> {
         self.written_span_within(self.written_range(range))
     }
 
-    /// The same for a range of [`Node::written_text`].
+    /// The way back: how much of this scalar's text stands before an offset of the file.
+    pub fn offset_within(self, offset: usize) -> usize {
+        let text = self.text();
+        let ends: Vec<_> = text.char_indices().map(|(at, character)| at + character.len_utf8()).collect();
+        let before = ends.partition_point(|&end| self.span_within(0..end).range.end <= offset);
+        let end = before.checked_sub(1).map_or(0, |last| ends[last]);
+        let follows_blank = self.span().file.text().get(..offset).is_some_and(|it| it.ends_with(is_blank));
+        if follows_blank { end } else { text[..end].trim_end_matches(is_blank).len() }
+    }
+
+    /// The same as [`Node::span_within`] for a range of [`Node::written_text`].
     ///
     /// Folding only ever adds or drops white space, so the n-th other character of the value is the n-th in the file.
     pub fn written_span_within(self, range: Range<usize>) -> Span {
         let (whole, text) = (self.span(), self.written_text());
         let Some(scalar) = self.scalar() else { return whole };
+        if scalar.style.is_plain() && whole.text() == text && text.get(range.clone()).is_some_and(is_solid_at_ends) {
+            return whole.file.span(whole.range.start + range.start..whole.range.start + range.end);
+        }
         let solid = |end: usize| text[..text.floor_char_boundary(end)].chars().filter(|c| !is_blank(*c)).count();
         let (skipped, through) = (solid(range.start), solid(range.end));
         let units: Vec<_> = solid_units(whole.text(), scalar.style).take(through + 1).collect();
@@ -66,6 +79,10 @@ impl<'a> Node<'a> {
         };
         whole.file.span(whole.range.start + inner.start..whole.range.start + inner.end)
     }
+}
+
+fn is_solid_at_ends(text: &str) -> bool {
+    text.starts_with(|c| !is_blank(c)) && !text.ends_with(is_blank)
 }
 
 fn is_blank(character: char) -> bool {

@@ -264,6 +264,16 @@ impl<'a> Node<'a> {
         entry.map_or(self.absent(), |(key, _)| key)
     }
 
+    pub fn is_key(self) -> bool {
+        self.exists() && self.key().id == self.id
+    }
+
+    /// Whether the node is written in the document's own file, around this offset or just before it.
+    pub fn covers(self, offset: usize) -> bool {
+        let Slot { range, file, .. } = self.slot();
+        *file == 0 && (range.start as usize..=range.end as usize).contains(&offset)
+    }
+
     fn absent(self) -> Node<'a> {
         self.document.node(NodeId::ABSENT)
     }

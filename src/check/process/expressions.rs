@@ -68,7 +68,7 @@ impl Want {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn expect(&mut self, cel: &Cel, scope: &Scope, want: Want) {
+    pub(super) fn expect(&mut self, cel: &Cel, scope: &Scope<'a>, want: Want) {
         let Some(expr) = self.compile(cel, scope) else { return };
         let ty = expr.result_type();
         if !want.admits(ty) {
@@ -86,12 +86,16 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn expect_some(&mut self, cel: &Option<Cel>, scope: &Scope, want: Want) {
+    pub(super) fn expect_some(&mut self, cel: &Option<Cel>, scope: &Scope<'a>, want: Want) {
         cel.iter().for_each(|cel| self.expect(cel, scope, want));
     }
 
     /// `None`, after at most one finding, if the expression has no type and no reads.
-    pub(super) fn compile(&mut self, cel: &Cel, scope: &Scope) -> Option<Expr> {
+    pub(super) fn compile(&mut self, cel: &Cel, scope: &Scope<'a>) -> Option<Expr> {
+        if let Some(scopes) = &mut self.scopes {
+            scopes.insert(cel.node, scope.clone());
+            return None;
+        }
         let node = self.source.sound(cel.node)?;
         if let Some((error, schema)) = &scope.broken {
             let finding =

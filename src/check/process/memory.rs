@@ -7,8 +7,8 @@ use crate::model::Kind;
 use crate::model::process::{Anchor, Operand, Operator, Recall, Remember, Step};
 use crate::yaml::NodeId;
 
-impl Checker<'_> {
-    pub(super) fn anchors(&mut self, anchors: &[Anchor], scope: &Scope) {
+impl<'a> Checker<'a> {
+    pub(super) fn anchors(&mut self, anchors: &[Anchor], scope: &Scope<'a>) {
         for anchor in anchors {
             self.expect_some(&anchor.key, scope, Want::Key);
             anchor
@@ -28,7 +28,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn recall(&mut self, recall: &Recall, scope: &Scope) {
+    pub(super) fn recall(&mut self, recall: &Recall, scope: &Scope<'a>) {
         self.anchors(&recall.anchors, scope);
         self.expect_some(&recall.query, scope, Want::Text);
         for filter in &recall.where_ {
@@ -43,7 +43,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn remember(&mut self, step: &Step, remember: &Remember, scope: &Scope) {
+    pub(super) fn remember(&mut self, step: &Step, remember: &Remember, scope: &Scope<'a>) {
         match remember {
             Remember::Facts(facts) => self.write(facts, None, scope),
             Remember::Entity(entity) => {
@@ -60,7 +60,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn projection(&mut self, scope: &Scope) {
+    pub(super) fn projection(&mut self, scope: &Scope<'a>) {
         let Some(memory) = &self.spec.memory else { return };
         self.expect(&memory.case.key, scope, Want::Key);
         self.expect_some(&memory.case.title, scope, Want::Text);
@@ -75,7 +75,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn retrospective(&mut self, scope: &Scope) {
+    pub(super) fn retrospective(&mut self, scope: &Scope<'a>) {
         let Some(retrospective) = &self.spec.retrospective else { return };
         self.reference(Kind::TaskType, &retrospective.task_type, Code::UnknownTaskType);
         self.chain(&retrospective.assign, scope);

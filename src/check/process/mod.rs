@@ -12,11 +12,12 @@ mod tables;
 mod timing;
 mod writes;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub(super) use settings::settings_schema;
 
-use super::{Compiled, Context, lint};
+use super::{Checked, Compiled, Context, lint};
 use crate::finding::{Code, Finding};
 use crate::json::Schema;
 use crate::model::Kind;
@@ -24,14 +25,16 @@ use crate::model::process::{Assignee, Process, StepKind};
 use crate::package::{Object, Source};
 use crate::program::{Expressions, Outline, Program};
 use crate::shape::{At, Name};
+use crate::table::Table;
 use crate::yaml::{Node, NodeId};
 use expressions::Want;
 pub(super) use expressions::fault_finding;
-pub(super) use scope::{Scope, Typing};
+pub use scope::Scope;
+pub(super) use scope::Typing;
 pub(super) use settings::settings_fault;
 
 struct Checker<'a> {
-    context: &'a Context<'a>,
+    context: Context<'a>,
     source: &'a Source,
     spec: &'a Process,
     outline: &'a Outline,
@@ -43,28 +46,27 @@ struct Checker<'a> {
     /// Expressions that were compiled with a stand-in for an unset variable, and the finding that stops a run.
     unset: Vec<(NodeId, Finding)>,
     findings: Vec<Finding>,
+    /// When present, the scope of each expression is noted here and nothing is compiled.
+    scopes: Option<HashMap<NodeId, Scope<'a>>>,
+}
+
+/// What each expression of a process can see, whether or not it compiles. Far cheaper than a check.
+pub fn scopes<'a>(
+    checked: &'a Checked,
+    source: &'a Source,
+    spec: &'a Process,
+    outline: &'a Outline,
+) -> HashMap<NodeId, Scope<'a>> {
+    let context = Context { package: &checked.package, catalog: &checked.catalog, calendars: &checked.calendars };
+    let mut checker = Checker { scopes: Some(HashMap::new()), ..Checker::new(context, source, spec, outline) };
+    checker.expressions();
+    checker.scopes.unwrap_or_default()
 }
 
 pub fn check(context: &Context, object: &Object, spec: &Arc<Process>) -> (Option<Compiled>, Vec<Finding>) {
     let (source, outline) = (&object.source, Outline::of(spec));
-    let mut checker = Checker {
-        context,
-        source,
-        spec,
-        outline: &outline,
-        data: None,
-        expressions: Expressions::default(),
-        written: Vec::new(),
-        unset: Vec::new(),
-        findings: Vec::new(),
-    };
-    checker.data_schema();
-    let scope = checker.base_scope();
-    checker.header(&scope);
-    checker.steps(&scope);
-    checker.projection(&scope);
-    checker.retrospective(&scope);
-    let tables: Vec<_> = spec.decisions.iter().map(|table| checker.table(table, &scope)).collect();
+    let mut checker = Checker::new(*context, source, spec, &outline);
+    let tables = checker.expressions();
     checker.structure();
     checker.reachability();
 
@@ -102,6 +104,32 @@ pub fn check(context: &Context, object: &Object, spec: &Arc<Process>) -> (Option
 }
 
 impl<'a> Checker<'a> {
+    fn new(context: Context<'a>, source: &'a Source, spec: &'a Process, outline: &'a Outline) -> Self {
+        Self {
+            context,
+            source,
+            spec,
+            outline,
+            data: None,
+            expressions: Expressions::default(),
+            written: Vec::new(),
+            unset: Vec::new(),
+            findings: Vec::new(),
+            scopes: None,
+        }
+    }
+
+    /// Checks everything that holds an expression, and gives the decision tables.
+    fn expressions(&mut self) -> Vec<Table> {
+        self.data_schema();
+        let scope = self.base_scope();
+        self.header(&scope);
+        self.steps(&scope);
+        self.projection(&scope);
+        self.retrospective(&scope);
+        self.spec.decisions.iter().map(|table| self.table(table, &scope)).collect()
+    }
+
     /// Reports a finding about a node, unless the node is a placeholder for something ill-shaped.
     fn flag<F: Into<Option<Finding>>>(&mut self, node: NodeId, finding: impl FnOnce(Node<'a>) -> F) {
         self.findings.extend(self.source.sound(node).and_then(|node| finding(node).into()));
@@ -116,7 +144,7 @@ impl<'a> Checker<'a> {
         self.flag(name.node, |node| catalog.unresolved(kind, node, code));
     }
 
-    fn chain(&mut self, chain: &[Assignee], scope: &Scope) {
+    fn chain(&mut self, chain: &[Assignee], scope: &Scope<'a>) {
         for assignee in chain {
             match assignee {
                 Assignee::Agent(key) => self.reference(Kind::Agent, key, Code::UnknownAgent),

@@ -129,7 +129,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn call(&mut self, step: &Step, call: &Call, scope: &Scope) -> Typing<'a> {
+    fn call(&mut self, step: &Step, call: &Call, scope: &Scope<'a>) -> Typing<'a> {
         self.moment(call.timeout.as_ref(), scope);
         match &call.callee {
             Callee::Skill(name) => {

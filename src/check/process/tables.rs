@@ -14,7 +14,7 @@ use crate::yaml::Typed;
 
 impl<'a> Checker<'a> {
     /// Checks a `decide` step, and gives the type of its result.
-    pub(super) fn decide(&mut self, decide: &Decide, table: Option<usize>, scope: &Scope) -> Typing<'a> {
+    pub(super) fn decide(&mut self, decide: &Decide, table: Option<usize>, scope: &Scope<'a>) -> Typing<'a> {
         self.write(&decide.input, None, scope);
         let tables = &self.spec.decisions;
         let Some(table) = table.map(|index| &tables[index]) else {
@@ -33,12 +33,13 @@ impl<'a> Checker<'a> {
         decide.input.iter().for_each(|(key, _)| self.known_input(table, key));
         let columns = table.outputs.iter().map(|output| (output.id.as_str(), output_schema(output.type_)));
         let row = json!({"type": "object", "properties": columns.collect::<Json>()});
+        let origin = self.node(table.node).get("outputs");
         match table.hit_policy {
             HitPolicy::Collect => Typing::of_schema(
                 &json!({"type": "object", "properties": {"items": {"type": "array", "items": row}}}),
-                None,
+                origin,
             ),
-            HitPolicy::First | HitPolicy::Unique => Typing::of_schema(&row, None),
+            HitPolicy::First | HitPolicy::Unique => Typing::of_schema(&row, origin),
         }
     }
 
@@ -51,10 +52,10 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn table(&mut self, spec: &DecisionTable, scope: &Scope) -> Table {
+    pub(super) fn table(&mut self, spec: &DecisionTable, scope: &Scope<'a>) -> Table {
         let types: Vec<_> = spec.inputs.iter().map(|input| self.input_type(spec, input, scope)).collect();
         let mut table = Table { policy: spec.hit_policy, types, rows: Vec::new() };
-        if !self.source.is_sound_below(spec.node) {
+        if self.scopes.is_some() || !self.source.is_sound_below(spec.node) {
             return table;
         }
         let before = self.findings.len();
@@ -81,7 +82,7 @@ impl<'a> Checker<'a> {
         self.node(spec.node).finding_at(self.node(spec.id.node).span(), code, message)
     }
 
-    fn input_type(&mut self, table: &DecisionTable, input: &TableInput, scope: &Scope) -> InputType {
+    fn input_type(&mut self, table: &DecisionTable, input: &TableInput, scope: &Scope<'a>) -> InputType {
         let from_expression = self.compile(&input.expr, scope).and_then(|expr| match expr.result_type().non_null() {
             Type::String => Some(InputType::String),
             Type::Int | Type::Uint | Type::Double => Some(InputType::Number),

@@ -7,8 +7,8 @@ use crate::model::Kind;
 use crate::model::process::{After, Amount, Due, Escalation, EscalationAction, Length, Moment, Term};
 use crate::shape::{At, Name};
 
-impl Checker<'_> {
-    pub(super) fn moment(&mut self, moment: Option<&Moment>, scope: &Scope) {
+impl<'a> Checker<'a> {
+    pub(super) fn moment(&mut self, moment: Option<&Moment>, scope: &Scope<'a>) {
         if let Some(Moment::At(cel)) = moment {
             self.expect(cel, scope, Want::Time);
         }
@@ -32,7 +32,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn due(&mut self, due: Option<&Due>, scope: &Scope) {
+    pub(super) fn due(&mut self, due: Option<&Due>, scope: &Scope<'a>) {
         match due {
             Some(Due::Term(term)) => self.term(term, scope),
             Some(Due::Moment(moment)) => self.moment(Some(moment), scope),
@@ -40,7 +40,7 @@ impl Checker<'_> {
         }
     }
 
-    fn term(&mut self, term: &Term, scope: &Scope) {
+    fn term(&mut self, term: &Term, scope: &Scope<'a>) {
         let lengths = std::iter::once(&term.length).chain(term.warn_before.as_ref().map(|warning| &warning.0));
         let (mut first_unit, mut first_hours) = (None, None);
         for length in lengths {
@@ -80,7 +80,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn escalation(&mut self, level: &Escalation, scope: &Scope) {
+    pub(super) fn escalation(&mut self, level: &Escalation, scope: &Scope<'a>) {
         if let After::Moment(moment) = &level.after.value {
             self.moment(Some(moment), scope);
         }

@@ -82,13 +82,13 @@ fn conversion(ty: &Type, schema: &Json) -> Option<(&'static str, &'static str)> 
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn write_data(&mut self, map: &'a CelMap, scope: &Scope) {
+    pub(super) fn write_data(&mut self, map: &'a CelMap, scope: &Scope<'a>) {
         self.written.extend(map.keys());
         self.write(map, self.data, scope);
     }
 
     /// Without a target, only compiles the values.
-    pub(super) fn write(&mut self, map: &CelMap, target: Option<Target>, scope: &Scope) {
+    pub(super) fn write(&mut self, map: &CelMap, target: Option<Target>, scope: &Scope<'a>) {
         for (key, cel) in map.iter() {
             let expr = self.compile(cel, scope);
             let (Some(target), Some(key)) = (target, self.source.sound(key.node)) else { continue };
@@ -116,7 +116,7 @@ impl<'a> Checker<'a> {
         Some(self.context.catalog.get(kind, identity)?.source.document.node(schema.node))
     }
 
-    pub(super) fn custom_fields(&mut self, fields: &CelMap, task_type: &str, scope: &Scope) {
+    pub(super) fn custom_fields(&mut self, fields: &CelMap, task_type: &str, scope: &Scope<'a>) {
         let schema = self.context.catalog.task_type(task_type).map(|task_type| &task_type.field_schema);
         let target = schema.filter(|schema| is_object_schema(schema.json())).and_then(|schema| {
             let (node, noun) = (self.schema_node(Kind::TaskType, task_type, schema)?, "the task type");
@@ -131,7 +131,7 @@ impl<'a> Checker<'a> {
         self.write(fields, target, scope);
     }
 
-    pub(super) fn skill_input(&mut self, step: &Step, call: &Call, skill: &str, scope: &Scope) {
+    pub(super) fn skill_input(&mut self, step: &Step, call: &Call, skill: &str, scope: &Scope<'a>) {
         let schema = self.context.catalog.skill(skill).map(|skill| skill.inputs());
         let target = schema.filter(|schema| is_object_schema(schema.json())).and_then(|schema| {
             let (node, noun) = (self.schema_node(Kind::Skill, skill, schema)?, "the skill's input");

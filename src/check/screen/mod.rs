@@ -4,12 +4,12 @@
 
 mod expressions;
 
-use super::Context;
 use super::messages::Messages;
 use super::process::Scope;
+use super::{Checked, Context};
 use crate::finding::{Code, Finding, Severity};
 use crate::model::Kind;
-use crate::package::Object;
+use crate::package::{Catalog, Object, Source};
 use crate::yaml::Node;
 
 pub fn check_all(context: &Context, messages: &mut Messages, findings: &mut Vec<Finding>) {
@@ -26,6 +26,16 @@ pub fn check_all(context: &Context, messages: &mut Messages, findings: &mut Vec<
     for Text { key, node, severity } in texts {
         findings.extend(messages.need(&key, node, Code::MissingMessage).map(|finding| finding.severity(severity)));
     }
+}
+
+/// What every expression of a screen can see.
+pub fn scope<'a>(checked: &'a Checked, screen: &Source) -> Scope<'a> {
+    expressions::scope(&checked.package, process_of(&checked.catalog, screen))
+}
+
+fn process_of<'a>(catalog: &'a Catalog, screen: &Source) -> Option<&'a Object> {
+    let process = catalog.get(Kind::Process, screen.spec().at("/source/process").text());
+    process.map(|process| &**process).filter(|process| process.source.is_sound())
 }
 
 /// A key that a screen takes from the dictionaries.
@@ -55,8 +65,7 @@ impl<'a, 'b, 'm> Checker<'a, 'b, 'm> {
         texts: &'b mut Vec<Text<'a>>,
         findings: &'b mut Vec<Finding>,
     ) -> Self {
-        let process = context.catalog.get(Kind::Process, object.source.spec().at("/source/process").text());
-        let process = process.map(|process| &**process).filter(|process| process.source.is_sound());
+        let process = process_of(context.catalog, &object.source);
         Self {
             context,
             object,
