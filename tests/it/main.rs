@@ -12,6 +12,7 @@ mod formats;
 mod generated;
 mod plan;
 mod replay;
+mod ide;
 mod runs;
 mod shapes;
 mod support;

@@ -28,11 +28,12 @@ pub fn at_cursor<R>(buffer: Buffer, offset: usize, ask: impl Fn(&Cursor) -> Opti
     buffer.ask_of(document, |index| answer(index, node, length))
 }
 
-/// Whether a letter typed at `offset` would join the scalar, which still has the text that was written.
+/// Whether a letter typed at `offset` would join the scalar, and its text is what was written there: not a tag,
+/// the header of a block, or the value of a variable.
 fn is_inside(node: Node, offset: usize) -> bool {
     let (range, is_plain) = (node.span().range, node.scalar().is_some_and(|scalar| scalar.style.is_plain()));
     let within = range.start < offset && (offset < range.end || is_plain);
-    within && node.text() == node.written_text() && !node.span().text().starts_with(['|', '>'])
+    within && node.text() == node.written_text() && !node.span().text().starts_with(['|', '>', '!'])
 }
 
 /// The first repair that parses, with the marked scalar and the length of its text before the mark.
