@@ -35,7 +35,8 @@ fn of_key<'a>(index: &Index<'a>, node: Node<'a>) -> Option<String> {
     let manual = field.map(|field| {
         let presence = if field.required { " (required)" } else { "" };
         // A later shape narrows an earlier one.
-        let shape = if holder.records().count() > 1 { site.shapes().last() } else { None }.unwrap_or(&field.shape);
+        let narrowed = site.shapes().last().filter(|_| holder.records().count() > 1);
+        let shape = narrowed.or(field.shape.in_dialect(holder.dialect)).unwrap_or(&field.shape);
         paragraphs([format!("`{}`{presence}: {}", field.key, shape.describe()), field.doc.trim().to_owned()])
     });
     Some(paragraphs(manual.into_iter().chain(ty))).filter(|markdown| !markdown.is_empty())

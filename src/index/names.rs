@@ -143,7 +143,10 @@ impl<'a> Index<'a> {
                 form.or_else(|| self.schema(node, FieldOf::Task))
             }
             FieldOf::Input => of_skill(holder.get("skill"), false).or_else(|| self.data_of(holder.get("process"))),
-            FieldOf::Output => node.ancestors().skip(1).find_map(|above| of_skill(above.key(), true)),
+            FieldOf::Output => {
+                let mocked = node.ancestors().skip(1).find_map(|above| of_skill(above.key(), true));
+                mocked.or_else(|| of_skill(self.step(holder.get("step"))?.at("/call/skill"), true))
+            }
             FieldOf::Outer => self.schema_of(node.parent()),
             FieldOf::Schema => Some(schema::main(holder)),
         }
@@ -167,9 +170,7 @@ impl<'a> Index<'a> {
         if self.process.is_some() {
             return Some(self.source);
         }
-        // A scenario may leave its subject to its opening, which the loader has followed.
-        let loaded = self.checked.package.scenarios.iter().filter(|it| it.source.path == self.source.path);
-        let mut around = node.ancestors().chain(loaded.map(|scenario| scenario.source.root()));
+        let mut around = node.ancestors();
         let named = |key: Node| self.checked.catalog.get(Kind::Process, key.as_str()?);
         let pointers = ["/instance/process", "/process", "/source/process"];
         around.find_map(|above| pointers.iter().find_map(|it| named(above.at(it)))).map(|object| &object.source)

@@ -2,15 +2,17 @@
 
 use super::schema::KEYWORDS;
 use super::shape_of;
-use crate::shape::{Field, FieldOf, Form, Meaning, Record, Shape, TEXT, Text, map};
+use crate::package::classify;
+use crate::shape::{Dialect, Field, FieldOf, Form, Meaning, Record, Shape, TEXT, Text, map};
 use crate::yaml::Node;
 
 /// The value of a field: its own keys are fields too, at any depth of lists.
 static NESTED: Shape = map(&TEXT.field(FieldOf::Outer), &Shape::Any);
 static FILE: Shape = TEXT.means(Meaning::File);
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Site {
+    pub dialect: Dialect,
     /// None is an `Either` or a `Switch`.
     shapes: Vec<&'static Shape>,
 }
@@ -19,11 +21,11 @@ impl Site {
     /// The site of a node in the file at `path` within its package. `None` for one that the root does not lead to.
     pub(super) fn of(path: &str, node: Node) -> Option<Self> {
         let Some(parent) = node.parent().present() else {
-            return (node.id == node.document().root().id).then(|| Self::default().and(shape_of(path), node));
+            return (node.id == node.document().root().id).then(|| Self::bare(path).and(shape_of(path), node));
         };
         match node.key().present() {
             // A file that was brought in has taken the place of the mapping that names it.
-            Some(key) if key.text() == "$ref" && key.id != node.id => Some(Self::default().and(&FILE, node)),
+            Some(key) if key.text() == "$ref" && key.id != node.id => Some(Self::bare(path).and(&FILE, node)),
             Some(key) if key.id == node.id => Some(Self::of(path, parent)?.key(key)),
             Some(key) => Some(Self::of(path, parent)?.value(key.text(), node)),
             None if parent.is_list() => Some(Self::of(path, parent)?.item(node)),
@@ -33,7 +35,11 @@ impl Site {
 
     /// Calls `visit` with every scalar of a file, keys included, in the order of the tree.
     pub fn walk<'a>(path: &str, root: Node<'a>, visit: &mut dyn FnMut(Node<'a>, &Site)) {
-        Self::default().and(shape_of(path), root).descend(root, visit);
+        Self::bare(path).and(shape_of(path), root).descend(root, visit);
+    }
+
+    fn bare(path: &str) -> Self {
+        Self { dialect: classify(path).map_or(Dialect::Plain, |(dialect, _)| dialect), shapes: Vec::new() }
     }
 
     fn descend<'a>(&self, node: Node<'a>, visit: &mut dyn FnMut(Node<'a>, &Site)) {
@@ -64,7 +70,10 @@ impl Site {
     }
 
     fn below(&self, node: Node, pick: impl Fn(&'static Shape) -> Option<&'static Shape>) -> Self {
-        self.shapes.iter().filter_map(|shape| pick(shape)).fold(Self::default(), |site, shape| site.and(shape, node))
+        self.shapes
+            .iter()
+            .filter_map(|shape| pick(shape))
+            .fold(Self { shapes: Vec::new(), ..*self }, |site, shape| site.and(shape, node))
     }
 
     /// The site of a key of the mapping here.
@@ -76,7 +85,7 @@ impl Site {
         self.below(node, |shape| match shape {
             Shape::Map { key, value: Shape::Any, .. } if matches!(meaning_of(key), Meaning::Field(_)) => Some(&NESTED),
             Shape::Map { value, .. } => Some(*value),
-            Shape::Record(record) => record().field(name).map(|field| &field.shape).or(record().others),
+            Shape::Record(record) => record().member_in(self.dialect, name),
             _ => None,
         })
     }
@@ -98,7 +107,7 @@ impl Site {
 
     /// The fixed keys of the mapping here. Shapes overlap, so a key may come more than once.
     pub fn fields(&self) -> impl Iterator<Item = &'static Field> + Clone {
-        self.records().flat_map(Record::all_fields)
+        self.records().flat_map(|record| record.fields_in(self.dialect))
     }
 
     pub fn meaning(&self) -> Meaning {

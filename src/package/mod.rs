@@ -21,6 +21,7 @@ use std::sync::Arc;
 pub use catalog::Catalog;
 pub use data_ref::file_reference;
 pub use observation::Observation;
+pub use scenario::classify;
 pub use variables::Environment;
 pub use workspace::{Selection, Workspace};
 

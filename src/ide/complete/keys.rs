@@ -29,7 +29,9 @@ pub fn complete<'a>(cursor: &Cursor<'a, '_>, holder: &Site) -> Offer<'a> {
 
     let chosen = |record: &Record| record.one_of.iter().any(|field| taken(field.key));
     let open = holder.records().flat_map(|record| {
-        record.all_fields().filter(move |field| !chosen(record) || record.one_of.iter().all(|it| it.key != field.key))
+        record
+            .fields_in(holder.dialect)
+            .filter(move |field| !chosen(record) || record.one_of.iter().all(|it| it.key != field.key))
     });
     let mut fields: Vec<_> = open.filter(|it| !taken(it.key) && !matches!(it.shape, Shape::Never(_))).collect();
     fields.sort_by_key(|field| (field.doc.is_empty(), !field.required));

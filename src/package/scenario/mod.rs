@@ -22,7 +22,7 @@ use crate::yaml::Document;
 pub(super) type Drafts = BTreeMap<String, Document>;
 
 /// The dialect of a file under `tests/`, and its path without the suffix. `None` if it is no scenario.
-pub(super) fn classify(path: &str) -> Option<(Dialect, &str)> {
+pub fn classify(path: &str) -> Option<(Dialect, &str)> {
     let path = path.strip_suffix(".yaml").or(path.strip_suffix(".yml"))?;
     let with = |suffix, dialect| Some((dialect, path.strip_suffix(suffix)?));
     with(".test", Dialect::Plain).or(with(".scenario", Dialect::Extended))

@@ -32,6 +32,10 @@ impl Example {
         for path in Disk.list(&folder, usize::MAX) {
             files.insert(Path::new(ROOT).join(path.strip_prefix(&folder).unwrap()), Disk.read(&path).unwrap().text());
         }
+        let extended = "{process: supplier-invoice, name: more, opening: begun, steps: [{expect: {absent: {timers: [{id: sign-off}]}}}]}";
+        let opening = files.read(&Path::new(ROOT).join("tests/paid.test.yaml")).unwrap();
+        files.insert(Path::new(ROOT).join("tests/begun.scenario.yaml"), opening.text().replace("name: a", "name: A"));
+        files.insert(Path::new(ROOT).join("tests/more.scenario.yaml"), extended);
         Self::of(files)
     }
 
