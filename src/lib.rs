@@ -11,6 +11,7 @@ pub mod ide;
 pub mod index;
 pub mod instances;
 pub mod json;
+pub mod lsp;
 pub mod model;
 pub mod package;
 pub mod plan;

@@ -43,6 +43,12 @@ enum Command {
     Plan(plan::Plan),
     /// Feeds the journals of exported instances to the processes, and shows where they would now decide otherwise
     Replay(replay::Replay),
+    /// Runs the language server on standard input and output
+    Lsp {
+        /// Accepted because some editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Explains the code of a finding, with an example and its fix
     Explain(explain::Explain),
 }
@@ -79,6 +85,7 @@ fn run(command: Command) -> io::Result<u8> {
     let outcome = match command {
         Command::Check(check) if check.watch => return watch::watch(&check.packages, &here, || check.run(&here)),
         Command::Check(check) => check.run(&here),
+        Command::Lsp { .. } => return crate::lsp::serve(),
         Command::Test(test) if test.watch => return watch::watch(&test.packages, &here, || test.test(&here)),
         Command::Test(test) => test.test(&here),
         Command::Sandbox(test) if test.watch => return watch::watch(&test.packages, &here, || test.sandbox(&here)),
@@ -112,9 +119,7 @@ impl Packages {
             installation: self.install.clone(),
         };
         let file = Disk.read(&here.join(&self.env));
-        let process =
-            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        let environment = Environment::new(file.as_ref().map_or("", |file| file.text()), process);
+        let environment = Environment::of_process(file.as_ref().map_or("", |file| file.text()));
         let mut workspace = Workspace::load(snapshot, &selection, &environment);
         // A folder called `.env` is a Python virtual environment.
         if let Some(error) =

@@ -14,6 +14,14 @@ use crate::yaml::Document;
 pub struct Environment(HashMap<String, String>);
 
 impl Environment {
+    /// The variables of this process over those of an env file's text.
+    pub fn of_process(file: &str) -> Self {
+        Self::new(
+            file,
+            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok())),
+        )
+    }
+
     /// The lines of an env file, under the variables of the process, which win.
     ///
     /// The file is read as the Python SDK reads it: no `export`, trailing comment, escape or interpolation.

@@ -2,6 +2,7 @@
 
 mod git;
 mod snapshot;
+mod watch;
 
 use std::fmt;
 use std::ops::Range;
@@ -10,6 +11,8 @@ use std::sync::Arc;
 
 pub use git::Revision;
 pub use snapshot::{Disk, Memory, Overlay, Snapshot};
+
+pub use watch::Watched;
 
 const BOM: char = '\u{feff}';
 

@@ -20,6 +20,18 @@ pub trait Snapshot: Sync {
 pub struct Disk;
 
 impl Disk {
+    /// The name under which a package lists this file, which need not exist: its folder resolved, and its own name.
+    pub fn locate(path: &Path) -> PathBuf {
+        let Some((folder, name)) = path.parent().zip(path.file_name()) else { return path.to_owned() };
+        dunce::canonicalize(folder).unwrap_or_else(|_| Self::locate(folder)).join(name)
+    }
+
+    /// The files of this name at any depth, outside hidden folders and what ignore files exclude.
+    pub fn find(root: &Path, name: &str) -> impl Iterator<Item = PathBuf> {
+        let walk = ignore::WalkBuilder::new(root).require_git(false).build();
+        walk.flatten().filter(move |entry| entry.file_name() == name).map(ignore::DirEntry::into_path)
+    }
+
     /// Replaces a file in one step, unless it no longer holds what was read. A link to it stays a link.
     pub fn replace(original: &File, content: &str) -> io::Result<()> {
         let path = dunce::canonicalize(original.path())?;
@@ -68,6 +80,10 @@ impl Memory {
     pub fn insert(&mut self, path: impl Into<PathBuf>, text: impl Into<String>) {
         let path = path.into();
         self.0.insert(path.clone(), File::new(path, text));
+    }
+
+    pub fn remove(&mut self, path: &Path) {
+        self.0.remove(path);
     }
 
     fn below<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Path)> {
@@ -124,7 +140,7 @@ impl Snapshot for Overlay<'_> {
     }
 }
 
-fn is_hidden(name: &std::ffi::OsStr) -> bool {
+pub(super) fn is_hidden(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }
 

@@ -14,6 +14,7 @@ mod ide;
 mod plan;
 mod replay;
 mod runs;
+mod lsp;
 mod shapes;
 mod support;
 mod tables;
