@@ -27,6 +27,7 @@ fn character_at(file: &File, offset: usize) -> Range<usize> {
 pub fn explain(file: &Arc<File>, info: &str, offset: usize, flow_start: Option<usize>) -> Finding {
     let (line, in_flow) = (file.line_at(offset), flow_start.is_some());
     tab_in_indentation(file, info, &line)
+        .or_else(|| no_break_space(file, &line))
         .or_else(|| unquoted_variable(file, &line, in_flow))
         .or_else(|| under_indented(file, info, flow_start.unwrap_or(offset)))
         .or_else(|| unquoted_value(file, &line))
@@ -64,6 +65,17 @@ fn tab_in_indentation(file: &Arc<File>, info: &str, line: &Range<usize>) -> Opti
     let line = lines.find(|line| indentation(file, line).contains('\t'))?;
     let range = line.start..line.start + indentation(file, &line).len();
     Some(invalid(file, range, "this line is indented with a tab").hint("YAML is indented with spaces only"))
+}
+
+/// Text copied from a web page has these where YAML needs a space. The parser complains on that line or a later one.
+fn no_break_space(file: &Arc<File>, line: &Range<usize>) -> Option<Finding> {
+    let pattern = Regex::new("(?m)^[ -]*(?:[^\\s#:]+:)?(\u{a0}+)").ok()?;
+    let found = pattern.captures_iter(&file.text()[..line.end]).last()?.get(1)?;
+    let edits = edit(file, found.range(), " ".repeat(found.as_str().chars().count()));
+    (found.start() >= line.start || mends(&edits, line.end)).then(|| {
+        invalid(file, found.range(), "this is a no-break space, which YAML does not take for a space")
+            .fix(Safety::Safe, "replace it with a space", edits)
+    })
 }
 
 fn unquoted_variable(file: &Arc<File>, line: &Range<usize>, in_flow: bool) -> Option<Finding> {

@@ -65,6 +65,7 @@ fn fixes_of_syntax_give_a_clean_file() {
         ("a:\n  b: {\n  c: ']',\n d: 1\n}\n", "a:\n  b: {\n    c: ']',\n    d: 1\n    }\n"),
         ("- b: \"x\n  y\"\n", "- b: \"x\n    y\"\n"),
         ("a: !has(x) || y # c", "a: \"!has(x) || y\" # c"),
+        ("a:\u{a0}1\nb: 2", "a: 1\nb: 2"),
         ("a: c ? 1 : 2", "a: \"c ? 1 : 2\""),
     ];
     for (text, fixed) in cases {
