@@ -84,7 +84,9 @@ impl Verdict {
         let is_named = |value: &Json| value.as_str().is_some_and(|word| message.contains(&format!("`{word}`")));
         let is_said = is_named(&expected) && (actual.is_null() || is_named(&actual));
         let contrast = (!is_said).then(|| (expected.clone(), actual.clone()));
-        let (related, notes) = Default::default();
+        let filled = self.scenario.source.document.node(node).placeholder();
+        let related = Vec::from_iter(filled.map(|span| Related { span, message: "it fills this".to_owned() }));
+        let notes = Vec::new();
         self.failures.push(Failure { step, message, expected, actual, node, span, related, contrast, notes });
     }
 

@@ -194,6 +194,7 @@ impl Validator {
     fn hint_extended(&mut self, field: Option<&Field>, value: Node, first: usize) {
         if let Some(Field { shape: Shape::Dialects { extended: Some(shape), .. }, .. }) = field
             && self.dialect == Dialect::Plain
+            && value.children().next().is_some()
             && validate_in(Dialect::Extended, shape, value, self.code).is_empty()
         {
             self.faults[first..].iter_mut().for_each(|fault| fault.finding.hint = Some(RENAME.to_owned()));

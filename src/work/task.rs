@@ -6,6 +6,7 @@ use uuid::Uuid;
 
 use super::{Attempt, Evidence, PrincipalId, ROLE_PREFIX, Reason, Refusal, World, cut, id_of};
 use crate::json::{Excess, Json, Object};
+use crate::model::scenario::PUBLIC_ID_PREFIX;
 use crate::model::task_type::{Category, Criterion, Priority, Relation, SYSTEM_TASK_TYPE, TaskType};
 use crate::secret;
 use crate::shape::Name;
@@ -112,19 +113,13 @@ impl World {
             .ok_or_else(|| Reason::UnknownTaskType.because(format!("there is no task type `{key}`")))?;
         let fields = Json::Object(new.fields);
         check_fields(&spec, &fields)?;
-        let criteria = match &new.acceptance {
-            Json::Null => Vec::new(),
-            list => (self.read_criteria)(&self.catalog, &spec, list).map_err(|finding| {
-                let reason = Reason::named(finding.code.name()).unwrap_or(Reason::InvalidAcceptanceSpec);
-                reason.because(format!("at /acceptance{}: {}", finding.path, finding.message))
-            })?,
-        };
+        let criteria = self.own_criteria(&spec, &new.acceptance)?;
         self.numbers += 1;
         let (id, status) = (TaskId(self.tasks.len()), spec.lifecycle_schema.initial_status.value.clone());
         self.note(id, format!("{} files it as a `{key}` in `{status}`: {title}", self.people[by].name));
         self.tasks.push(Task {
             id: id_of("task", self.numbers),
-            public_id: format!("TEST-{:06}", self.numbers),
+            public_id: format!("{PUBLIC_ID_PREFIX}{:06}", self.numbers),
             type_key: key.into(),
             spec,
             title,
@@ -135,7 +130,7 @@ impl World {
             workspace: new.workspace,
             fields,
             relations: Vec::new(),
-            criteria: criteria.into(),
+            criteria,
             claimed_by: None,
             attempts: Vec::new(),
             evidence: Vec::new(),
@@ -143,6 +138,24 @@ impl World {
             actions_run: Vec::new(),
         });
         Ok(id)
+    }
+
+    fn own_criteria(&self, spec: &TaskType, list: &Json) -> Result<Arc<[Criterion]>, Refusal> {
+        if list.is_null() {
+            return Ok(Arc::default());
+        }
+        (self.read_criteria)(&self.catalog, spec, list).map(Arc::from).map_err(|finding| {
+            let reason = Reason::named(finding.code.name()).unwrap_or(Reason::InvalidAcceptanceSpec);
+            reason.because(format!("at /acceptance{}: {}", finding.path, finding.message))
+        })
+    }
+
+    /// Replaces the task's own criteria. An attempt that is open keeps those that it began with.
+    pub fn set_criteria(&mut self, task: TaskId, by: PrincipalId, list: &Json) -> Result<(), Refusal> {
+        self.people.require(by, "tasks.write")?;
+        self[task].criteria = self.own_criteria(&self[task].spec, list)?;
+        self.note(task, format!("{} sets its own criteria", self.people[by].name));
+        Ok(())
     }
 
     /// By its id or its public id.

@@ -14,7 +14,7 @@ fn a_package_is_found_from_its_folder_a_file_in_it_or_a_folder_below() {
         ("supplier-invoice/tests", "check"),
     ] {
         let run = scratch.run_in(folder, arguments);
-        assert_eq!((run.status, run.stdout.as_str()), (0, "ok: 1 package, 10 objects, 5 scenarios\n"), "{arguments}");
+        assert_eq!((run.status, run.stdout.as_str()), (0, "ok: 1 package, 10 objects, 12 scenarios\n"), "{arguments}");
     }
 }
 

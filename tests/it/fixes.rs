@@ -14,7 +14,7 @@ fn safe_fixes_change_only_the_slip_and_keep_line_ends_and_the_bom() {
         clean.replace("version: 1", "version:\t\"1\"").replace("{role: cfo}]\r\n  cal", "{role:\r\n cfo}]\r\n  cal");
     scratch.write(PROCESS, &broken).edit(SKILL, "version: \"1\"", "version: 1 # the first");
     let run = scratch.run("check supplier-invoice --fix");
-    assert_eq!((run.status, run.stdout.as_str()), (0, "ok: 1 package, 10 objects, 5 scenarios\n"));
+    assert_eq!((run.status, run.stdout.as_str()), (0, "ok: 1 package, 10 objects, 12 scenarios\n"));
     assert_eq!(scratch.read(PROCESS), clean.replace("{role: cfo}]\r\n  cal", "{role:\r\n    cfo}]\r\n  cal"));
     assert!(scratch.read(SKILL).contains("  version: \"1\" # the first\n"));
 }

@@ -31,7 +31,11 @@ impl Invoices {
         let calendar = checked.package.own(package_sdk::model::Kind::Calendar).next().unwrap().source.spec().to_json();
         let context = Context { calendars: &checked.calendars, settings: &Value::Null, revision: Revision::Second };
         let (mut lines, mut states) = (Vec::new(), Vec::new());
-        for test in scratch.run("sandbox supplier-invoice --json --journal").json()["tests"].as_array().unwrap() {
+        let report = scratch.run("sandbox supplier-invoice --json --journal").json();
+        // An instance is named after its file, which the rows of a table share.
+        for test in
+            report["tests"].as_array().unwrap().iter().filter(|test| test["file"] != "tests/approvers.scenario.yaml")
+        {
             let (mut journal, mut state, mut stored) = (test["instances"][0]["journal"].clone(), None, Vec::new());
             for record in journal.as_array_mut().unwrap() {
                 record["calendars"] = json!({"berlin-office": 1});

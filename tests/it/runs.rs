@@ -214,6 +214,6 @@ fn the_output_is_the_same_on_any_number_of_threads() {
         String::from_utf8(run.unwrap().stdout).unwrap()
     };
     let alone = output("1");
-    assert!(alone.ends_with("5 passed, 12 failed\n"), "{alone}");
+    assert!(alone.ends_with("12 passed, 12 failed\n"), "{alone}");
     assert!(["3", "16"].into_iter().all(|threads| output(threads) == alone));
 }

@@ -1,6 +1,7 @@
 //! What can be said of a scenario without running it: its subject and the steps that it names exist.
 
 mod names;
+mod task_names;
 
 use std::collections::HashMap;
 
@@ -38,7 +39,15 @@ pub fn check_all(context: &Context) -> Vec<Finding> {
                     }
                 }
             }
-            (Ok(_), _) => findings.extend(ignored_fields(scenario).chain(oversized_artifacts(scenario))),
+            (Ok(_), subject) => {
+                findings.extend(ignored_fields(scenario).chain(oversized_artifacts(scenario)));
+                let mut names = Names { context, scenario, findings: &mut findings };
+                match subject {
+                    Subject::Rule if is_extended => names.rule(),
+                    Subject::TaskType if is_extended => names.task_type(),
+                    _ => {}
+                }
+            }
         }
     }
     // An extended scenario has errors where a plain one is only warned.

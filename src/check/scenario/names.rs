@@ -91,11 +91,11 @@ impl Need {
 }
 
 impl<'a> Names<'a> {
-    fn sound(&self, node: NodeId) -> Option<Node<'a>> {
+    pub fn sound(&self, node: NodeId) -> Option<Node<'a>> {
         self.scenario.source.sound(node)
     }
 
-    /// Objects of the catalog, all the names here, are errors whatever their code is elsewhere.
+    /// An error, even under a code that is a warning elsewhere: a scenario sees no objects but the catalog's.
     pub fn object(&mut self, kind: Kind, code: Code, node: NodeId) {
         let finding = self.sound(node).and_then(|node| self.context.catalog.unresolved(kind, node, code));
         self.findings.extend(finding.map(|finding| finding.severity(Severity::Error)));
@@ -176,15 +176,16 @@ impl<'a> Names<'a> {
     fn calls(&mut self, family: &Family, calls: &ExpectedCalls) {
         self.elements(family, Need::Call, &calls.step);
         calls.agent.iter().for_each(|key| self.object(Kind::Agent, Code::UnknownAgent, key.node));
-        let Some(name) = &calls.skill else { return };
-        self.object(Kind::Skill, Code::UnknownSkill, name.node);
-        if let (Some(skill), Some(inputs)) = (self.context.catalog.skill(name), &calls.inputs) {
-            self.members(
-                inputs.node,
-                skill.inputs().json(),
-                Code::UnknownSkillInput,
-                &format!("the input of `{name}`"),
-            );
+        if let Some(skill) = &calls.skill {
+            self.skill_call(skill.node, calls.inputs.as_ref().map_or(NodeId::ABSENT, |inputs| inputs.node));
+        }
+    }
+
+    pub fn skill_call(&mut self, skill: NodeId, inputs: NodeId) {
+        self.object(Kind::Skill, Code::UnknownSkill, skill);
+        let Some(name) = self.sound(skill).map(Node::text) else { return };
+        if let Some(skill) = self.context.catalog.skill(name) {
+            self.members(inputs, skill.inputs().json(), Code::UnknownSkillInput, &format!("the input of `{name}`"));
         }
     }
 

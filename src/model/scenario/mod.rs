@@ -1,10 +1,12 @@
 //! Test files: `tests/**/*.test.yaml`, and the extended `tests/**/*.scenario.yaml`, whose keys are marked `extra`.
 
 mod extended;
+mod moves;
 mod process;
 mod work;
 
 pub use extended::*;
+pub use moves::*;
 pub use process::*;
 pub use work::*;
 

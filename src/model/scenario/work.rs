@@ -1,7 +1,7 @@
 //! The set-up and steps of scenarios for work rules and task types.
 
 use super::*;
-use crate::model::task_type::{Category, Decision};
+use crate::model::task_type::{Category, Decision, STATUS_KEY};
 
 const VARIABLES: Shape = map(&VARIABLE_NAME, &TEXT);
 
@@ -35,6 +35,20 @@ const EXPECTED_CALLS: Shape = list(
     MANY,
 );
 
+/// A [`GivenTask`] that says its type.
+const TYPED_TASK: Shape = object! {
+    /// The key of its task type.
+    required "type": SUBJECT_KEY.names("TaskType"),
+    /// Its title.
+    optional "title": TEXT,
+    /// Its status.
+    optional "status": TEXT,
+    /// A person or `agent:<key>`.
+    optional "assignee": TEXT,
+    /// Its fields.
+    optional "customFields": OBJECT,
+};
+
 /// All the things of one kind that must have happened, each given in part.
 pub type ExpectedItems = Option<At<Vec<Data>>>;
 
@@ -55,18 +69,7 @@ record! {
         /// The saved settings of the package.
         optional settings: Option<Data> = SETTINGS,
         /// A task that exists beforehand.
-        optional task: Option<GivenTask> = object! {
-            /// The key of its task type.
-            required "type": SUBJECT_KEY.names("TaskType"),
-            /// Its title.
-            optional "title": TEXT,
-            /// Its status.
-            optional "status": TEXT,
-            /// A person or `agent:<key>`.
-            optional "assignee": TEXT,
-            /// Its fields.
-            optional "customFields": OBJECT,
-        },
+        optional task: Option<GivenTask> = TYPED_TASK,
     } + one_of input: RuleInput
 
     /// An event of the platform.
@@ -116,6 +119,8 @@ record! {
         optional variables: Entries<Name> = VARIABLES,
         /// The task under test.
         optional task: GivenTask,
+        /// Other tasks, each under a name by which steps mean it. They are filed after the task under test.
+        optional tasks: Entries<GivenTask> = extra(&map(&TASK_NAME, &TYPED_TASK)),
         /// Artifacts that the task already has.
         optional artifacts: Vec<GivenArtifact> = list(&GivenArtifact::SHAPE, 0, 20),
         /// A role to the people who hold it.
@@ -160,6 +165,8 @@ record! {
     pub struct DecideGate {
         /// The gate; only `default` exists.
         optional gate: Option<At<Name>>,
+        /// A name from `given.tasks` or a public id; the task under test by default.
+        optional task: Option<At<Name>> = extra(&TEXT),
         /// How it is decided.
         required decision: Decision,
         /// Who decides.
@@ -174,6 +181,8 @@ record! {
     pub struct VerifyCheck {
         /// The key of the criterion that the attempt waits at.
         required check: At<Name>,
+        /// A name from `given.tasks` or a public id; the task under test by default.
+        optional task: Option<At<Name>> = extra(&TEXT),
         /// How it ends.
         required result: VerifyResult,
         /// The answer of the criterion's skill.
@@ -184,6 +193,12 @@ record! {
     pub struct HandIn {
         /// Fields to fill in first.
         optional output: Data,
+        /// A name from `given.tasks` or a public id; the task under test by default.
+        optional task: Option<At<Name>> = extra(&TEXT),
+        /// Who completes it; the assignee by default.
+        optional by: Option<At<Name>> = extra(&PARTY),
+        /// The fields or the completion must be refused with this code.
+        optional expect_refused: Option<At<Name>> = extra(&TEXT),
     }
 
     /// What must be true of the task under test.
@@ -201,6 +216,18 @@ record! {
         },
         /// Texts that some comment on the task contains.
         optional comments: Vec<At<Name>> = STRINGS,
+        /// A name from `given.tasks` or a public id; the task under test by default.
+        optional task: Option<At<Name>> = extra(&TEXT),
+        /// All the statuses that are offered, each with its route: `update` by hand, or `complete`.
+        optional transitions: Option<Data> = extra(&map(&STATUS_KEY, &TransitionRoute::SHAPE)),
+        /// Who holds the claim; `null` for nobody.
+        optional claimed_by: Option<Data> = extra(&Shape::Either(&[PARTY, Shape::Any])),
+        /// How many attempts at acceptance the task has had.
+        optional attempts: Option<Data> = extra(&at_least(0)),
+        /// A criterion of the last attempt to its result.
+        optional criteria: Entries<ExpectedCriterion> = extra(&map(&TEXT, &ExpectedCriterion::SHAPE)),
+        /// An input to the names of all the artifacts that it has, oldest first.
+        optional inputs: Entries<At<Json>> = extra(&map(&TEXT, &STRINGS)),
         /// Nothing outside the scenario was touched, which always holds offline.
         optional no_side_effects: bool = Shape::Flag(true),
     }
@@ -238,6 +265,18 @@ choice! {
         Complete(HandIn),
         /// Checks the state.
         Expect(TaskExpect),
+        /// Takes the task.
+        Claim(ClaimTask) = extra(&ClaimTask::SHAPE),
+        /// Gives the claim up.
+        Release(ReleaseTask) = extra(&ReleaseTask::SHAPE),
+        /// Changes the status by hand.
+        Move(MoveTask) = extra(&MoveTask::SHAPE),
+        /// Hands an artifact in.
+        Submit(SubmitArtifact) = extra(&SubmitArtifact::SHAPE),
+        /// Adds a relation to another task.
+        Relate(RelateTask) = extra(&RelateTask::SHAPE),
+        /// Replaces the task's own acceptance criteria.
+        SetAcceptance(SetAcceptance) = extra(&SetAcceptance::SHAPE),
     }
 }
 

@@ -62,14 +62,17 @@ impl Loader<'_> {
     fn expand(&self, drafts: &Drafts, path: &str) -> (Vec<Scenario>, Vec<Finding>) {
         let (mut document, mut findings) = (drafts[path].clone(), Vec::new());
         let Some(openings) = opening::chain(drafts, path, &mut findings) else {
-            // Without its opening the file is only half a scenario, so nothing more can be said of it.
-            let source = Source::new(path, document, Vec::new(), &mut findings);
-            let source = Source { flaws: source.document.scalars().collect(), ..source };
-            return (vec![Scenario::new(Dialect::Extended, source)], findings);
+            return unusable(path, document, findings);
         };
         let openings: Vec<_> = openings.into_iter().map(|opening| document.import(opening)).collect();
         let table = table::Table::read(&document, &openings, &mut findings);
         openings.iter().for_each(|&opening| opening::apply(&mut document, opening));
+        if table.is_too_large(&document) {
+            let finding =
+                document.root().finding(Code::InvalidTest, "this scenario is too large once its values are in place");
+            findings.push(finding.hint("split its table among several files"));
+            return unusable(path, document, findings);
+        }
         let mut rows = Vec::new();
         for (mut document, mut faults) in table.fill(&document) {
             self.values.substitute(&mut document);
@@ -86,6 +89,13 @@ impl Loader<'_> {
         }
         (rows, findings)
     }
+}
+
+/// A file that cannot be put together is only half a scenario, so nothing more is said of it.
+fn unusable(path: &str, document: Document, mut findings: Vec<Finding>) -> (Vec<Scenario>, Vec<Finding>) {
+    let source = Source::new(path, document, Vec::new(), &mut findings);
+    let source = Source { flaws: source.document.scalars().collect(), ..source };
+    (vec![Scenario::new(Dialect::Extended, source)], findings)
 }
 
 impl Scenario {

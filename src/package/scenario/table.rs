@@ -9,6 +9,9 @@ use crate::shape::Fault;
 use crate::suggest::closest;
 use crate::yaml::{Document, Node, NodeId};
 
+/// How many nodes, roughly, all the rows of one file may come to.
+const MAX_WEIGHT: usize = 2_000_000;
+
 pub struct Table {
     /// One absent row for a scenario without a table.
     rows: Vec<NodeId>,
@@ -42,6 +45,22 @@ impl Table {
         Self { rows: if rows.is_empty() { vec![NodeId::ABSENT] } else { ids(rows) }, defaults: ids(defaults) }
     }
 
+    /// A small file can multiply itself many times over, as with aliases.
+    pub fn is_too_large(&self, template: &Document) -> bool {
+        let names: Vec<_> =
+            fillable(template.root()).flat_map(|node| marks(node.text())).filter_map(|mark| mark.1).collect();
+        let copies = self.rows.iter().flat_map(|&row| {
+            names.iter().filter_map(move |name| self.value(template.node(row), name)).chain([template.root()])
+        });
+        let mut weights = copies.flat_map(Node::descendants).map(|node| 1 + node.text().len() / 64);
+        weights.try_fold(MAX_WEIGHT, usize::checked_sub).is_none()
+    }
+
+    fn value<'a>(&self, row: Node<'a>, name: &str) -> Option<Node<'a>> {
+        let defaults = self.defaults.iter().map(|&values| row.document().node(values));
+        [row].into_iter().chain(defaults).find_map(|values| values.get(name).present())
+    }
+
     /// The document once for each row, with the placeholders that could not be filled.
     pub fn fill<'a>(&'a self, template: &'a Document) -> impl Iterator<Item = (Document, Vec<Fault>)> {
         let marked: Vec<_> = fillable(template.root()).filter(|node| marks(node.text()).next().is_some()).collect();
@@ -66,9 +85,7 @@ impl Table {
                 replacements.push((range, String::new()));
                 continue;
             };
-            let mut sources = self.defaults.iter().map(|&values| node.document().node(values));
-            let value = row.get(name).present().or_else(|| sources.find_map(|values| values.get(name).present()));
-            let value = value.ok_or_else(|| self.without_value(node, range.clone(), row))?;
+            let value = self.value(row, name).ok_or_else(|| self.without_value(node, range.clone(), row))?;
             if is_bare && !is_name && range.len() == node.text().len() {
                 document.fill(node.id, value.id);
                 return Ok(());

@@ -31,6 +31,8 @@ pub(super) fn advise(failure: &mut Failure, step: Node, world: &World) {
         ["expect", "sla", id] if adviser.failure.actual.is_null() => adviser.step(id),
         ["expect", "events" | "eventsInOrder", _] if node.has("payload") => adviser.nearest(Json::is_object),
         ["expect", "events", _] if node.is_map() => adviser.event(node.get("type").text()),
+        ["expect", "eventsInOrder", _] => adviser.order(),
+        ["expect", "calls", _] => adviser.calls(),
         ["expect", "events", _] => adviser.event(node.text()),
         ["expect", "error"] => adviser.failure.contrast = None,
         ["expect", "tasks", _] => adviser.entry("step"),
@@ -159,6 +161,21 @@ impl<'a> Adviser<'a> {
             let known = || events::types().filter(|known| known.starts_with("process."));
             let meant = closest(name, known()).or_else(|| known().find(|known| known.ends_with(&format!(".{name}"))));
             meant.into_iter().for_each(|meant| self.help(format!("did you mean `{meant}`?")));
+        }
+    }
+
+    fn order(&mut self) {
+        let Some((_, window)) = self.failure.contrast.take() else { return };
+        let types = window.as_array().into_iter().flatten().filter_map(Json::as_str);
+        let types: Vec<_> = types.map(|name| name.trim_start_matches("process.")).collect();
+        self.failure.notes.push(format!("since the previous `expect`, in order: [{}]", types.join(", ")));
+    }
+
+    fn calls(&mut self) {
+        let Some((_, calls)) = self.failure.contrast.take() else { return };
+        for call in calls.as_array().into_iter().flatten() {
+            let step = call["step"].as_str().unwrap_or_default();
+            self.failure.notes.push(format!("`{step}` called with {}", words::value(&call["inputs"])));
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod expect;
+mod moves;
 mod publication;
 mod rule;
 mod task_type;
@@ -17,7 +18,7 @@ use super::{Counter, Status, Stop, Verdict};
 use crate::json::{self, Json};
 use crate::model::scenario::{GivenTask, Reply, RuleScenario, Subject, TaskTypeScenario};
 use crate::package::{Catalog, Scenario};
-use crate::shape::{At, Decode};
+use crate::shape::{At, Decode, Name};
 use crate::work::{self, Answer, Assignee, NewTask, People, Refusal, TaskId, World};
 use crate::yaml::NodeId;
 
@@ -30,6 +31,8 @@ struct Player<'a> {
     step: usize,
     /// How many tasks and calls there were before those that `expect` sees.
     window: (usize, usize),
+    /// The tasks that steps can name. Only their attempts advance.
+    cast: Vec<(Name, TaskId)>,
 }
 
 pub fn run(shelf: &Shelf, scenario: &Arc<Scenario>) -> Verdict {
@@ -61,7 +64,15 @@ fn answer_with(catalog: &Catalog, skill: &str, output: At<Json>) -> Result<Answe
 
 impl<'a> Player<'a> {
     fn new(scenario: &'a Scenario, world: World, verdict: &'a mut Verdict) -> Self {
-        Self { scenario, world, mocks: Mocked::new(&scenario.file.mocks), verdict, step: 0, window: (0, 0) }
+        Self {
+            scenario,
+            world,
+            mocks: Mocked::new(&scenario.file.mocks),
+            verdict,
+            step: 0,
+            window: (0, 0),
+            cast: Vec::new(),
+        }
     }
 
     /// Records how the play ended. `coverage.minimum` judges only a scenario that was not stopped.
@@ -86,9 +97,10 @@ impl<'a> Player<'a> {
     }
 
     /// Lets the platform do its part, with the mocks answering for skills.
-    fn settle(&mut self, verified: &[TaskId]) -> Result<(), Stop> {
+    fn settle(&mut self) -> Result<(), Stop> {
+        let verified: Vec<_> = self.cast.iter().map(|(_, task)| *task).collect();
         let (catalog, mocks) = (self.world.catalog.clone(), &mut self.mocks);
-        self.world.settle(verified, |call| {
+        self.world.settle(&verified, |call| {
             match mocks.answer(&Call { callee: Callee::Skill(&call.skill), step: None, input: &call.inputs })? {
                 Some(Reply::Output(output)) => answer_with(&catalog, &call.skill, output).map(Some),
                 Some(Reply::Error(error)) => {

@@ -65,7 +65,7 @@ impl Player<'_> {
         }
         self.world.evaluate(rule, fact, &settings);
         // An attempt that `complete_work` opens is not advanced.
-        self.settle(&[])?;
+        self.settle()?;
         self.warn_of_unmocked_call();
         Ok(())
     }

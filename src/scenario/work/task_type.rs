@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::moves::Acted;
 use super::{Player, Shelf, TaskTypeCoverage, answer_with, given_refused};
 use crate::json::{self, Json};
 use crate::model::Kind;
@@ -10,7 +11,7 @@ use crate::model::task_type::{DEFAULT_GATE, Decision};
 use crate::package::Scenario;
 use crate::scenario::{Stop, Verdict};
 use crate::shape::At;
-use crate::work::{Answer, Approver, Content, GateId, NewArtifact, People, PrincipalId, Refusal, TaskId, Test, Wait};
+use crate::work::{Answer, Approver, GateId, People, PrincipalId, Refusal, TaskId, Test, Wait};
 
 /// Who decides when neither the step nor the gate names a person.
 const APPROVER: &str = "approver";
@@ -24,7 +25,7 @@ pub fn run(shelf: &Shelf, scenario: &Scenario, plan: &TaskTypeScenario, verdict:
     Ok(())
 }
 
-fn refused(what: &str, refusal: Refusal) -> Stop {
+pub(super) fn refused(what: &str, refusal: Refusal) -> Stop {
     Stop { actual: refusal.reason.name().into(), ..Stop::new(format!("{what} is refused with {refusal}")) }
 }
 
@@ -33,18 +34,36 @@ impl Player<'_> {
         let task = self.set_up_task(plan)?;
         for (index, step) in plan.steps.iter().enumerate() {
             self.step = index;
-            let played = match &step.value {
-                TaskStep::Complete(hand_in) => self.complete(task, hand_in),
-                TaskStep::Approve(decide) => self.approve(task, decide),
-                TaskStep::Verify(verify) => self.verify(task, verify),
-                TaskStep::Expect(expect) => {
-                    self.expect(task, expect);
-                    continue;
-                }
-            };
-            played.and_then(|()| self.settle(&[task])).map_err(|stop| stop.at(step.node))?;
+            self.play_step(task, step).map_err(|stop| stop.at(step.node))?;
         }
         Ok(())
+    }
+
+    fn play_step(&mut self, subject: TaskId, step: &TaskStep) -> Result<(), Stop> {
+        let (named, expected) = step.aim();
+        let task = named.map_or(Ok(subject), |name| self.task(name))?;
+        let (what, acted) = match step {
+            TaskStep::Expect(expect) => {
+                self.expect(task, expect);
+                return Ok(());
+            }
+            TaskStep::Approve(decide) => return self.approve(task, decide).and_then(|()| self.settle()),
+            TaskStep::Verify(verify) => return self.verify(task, verify).and_then(|()| self.settle()),
+            TaskStep::Complete(hand_in) => ("the completion", self.complete(task, hand_in)),
+            TaskStep::Claim(claim) => ("the claim", self.actor(task, &claim.by).map(|by| self.world.claim(task, by))),
+            TaskStep::Release(_) => ("the release", Ok(self.world.release(task))),
+            TaskStep::Move(it) => ("the move", self.actor(task, &it.by).map(|by| self.world.move_to(task, by, &it.to))),
+            TaskStep::Submit(submit) => ("the artifact", self.submit(task, submit)),
+            TaskStep::Relate(relate) => {
+                let (relation, other) = relate.link.parts();
+                ("the relation", self.task(other).map(|other| self.world.relate(task, relation, other)))
+            }
+            TaskStep::SetAcceptance(it) => {
+                ("the acceptance", self.actor(task, &it.by).map(|by| self.world.set_criteria(task, by, &it.criteria)))
+            }
+        };
+        self.judge(what, acted?, expected)?;
+        self.settle()
     }
 
     fn set_up_task(&mut self, plan: &TaskTypeScenario) -> Result<TaskId, Stop> {
@@ -57,33 +76,28 @@ impl Player<'_> {
             }
         }
         let task = self.file_given(&plan.task_type, &given.task)?;
+        self.cast.push((SUBJECT_TASK.into(), task));
+        for (name, other) in given.tasks.iter() {
+            let other = self.file_given(self.scenario.source.document.node(other.node).get("type").text(), other)?;
+            self.cast.push((name.value.clone(), other));
+        }
         for (position, artifact) in (1..).zip(&given.artifacts) {
-            let record = NewArtifact {
-                type_key: artifact.type_.clone(),
-                name: artifact.key.clone().unwrap_or_else(|| format!("{}-{position}", artifact.type_).into()),
-                metadata: artifact.metadata.as_object().cloned().unwrap_or_default().into(),
-                content: artifact
-                    .content
-                    .as_ref()
-                    .map(|text| Content { media_type: artifact.media_type.clone(), bytes: text.len() }),
-                supersedes: None,
-            };
+            let record = Self::artifact(artifact, position);
             self.world.attach(task, People::CALLER, record).map_err(|why| given_refused(artifact.node, why))?;
         }
         self.reset_window();
         Ok(task)
     }
 
-    fn complete(&mut self, task: TaskId, hand_in: &HandIn) -> Result<(), Stop> {
-        let world = &mut self.world;
-        let by =
-            world[task].principal().filter(|&assignee| world.people[assignee].is_person()).unwrap_or(People::CALLER);
-        if let Some(output) = hand_in.output.as_object().filter(|output| !output.is_empty()) {
-            world
-                .set_fields(task, by, output)
-                .map_err(|refusal| refused("this output", refusal).at(hand_in.output.node))?;
+    fn complete(&mut self, task: TaskId, hand_in: &HandIn) -> Acted {
+        let by = self.actor(task, &hand_in.by)?;
+        let output = hand_in.output.as_object().filter(|output| !output.is_empty());
+        match output.map_or(Ok(()), |output| self.world.set_fields(task, by, output)) {
+            Err(refusal) if hand_in.expect_refused.is_none() => {
+                Err(refused("this output", refusal).at(hand_in.output.node))
+            }
+            filled => Ok(filled.and_then(|()| self.world.complete(task, by))),
         }
-        world.complete(task, by).map_err(|refusal| refused("the completion", refusal))
     }
 
     /// The gate's own approver, or else somebody who is given its role.
@@ -127,19 +141,8 @@ impl Player<'_> {
             }
         };
         let by = by.unwrap_or_else(|| self.default_decider(gate));
-        match (self.world.decide(gate, by, step.decision, step.comment.as_deref()), expected) {
-            (Ok(()), None) => {}
-            (Err(refusal), None) => return Err(refused("the decision", refusal)),
-            (Err(refusal), Some(code)) if refusal.reason.name() == code.as_str() => {}
-            (Err(refusal), Some(code)) => {
-                let message = format!("the decision is refused for another reason, {refusal}");
-                self.fail(code.node, message, code.as_str().into(), refusal.reason.name().into());
-            }
-            (Ok(()), Some(code)) => {
-                self.fail(code.node, "the decision was not refused".to_owned(), code.as_str().into(), Json::Null)
-            }
-        }
-        Ok(())
+        let decided = self.world.decide(gate, by, step.decision, step.comment.as_deref());
+        self.judge("the decision", decided, expected)
     }
 
     fn verify(&mut self, task: TaskId, step: &VerifyCheck) -> Result<(), Stop> {
@@ -208,6 +211,7 @@ impl Player<'_> {
                 json!(comments),
             );
         }
+        self.expect_standing(id, expect);
         self.expect_effects(&expect.ensure_work, &expect.invoke_skill);
         self.explain_failures(failed);
         self.reset_window();

@@ -109,3 +109,13 @@ fn openings_that_lead_nowhere_are_errors() {
     rentals.write("idle", "{process: rental, name: a, steps: []}");
     assert!(rentals.errors()[0].contains("has no steps"));
 }
+
+#[test]
+fn a_table_cannot_multiply_a_file_without_limit() {
+    let rentals = Documented::rentals();
+    let (value, uses) = ("0, ".repeat(2000), "<many>, ".repeat(2000));
+    let steps = format!("[{{emit: {{observation: a, payload: {{all: [{uses}]}}}}}}]");
+    rentals.write("large", &format!("process: rental\nname: a\nvalues: {{many: [{value}]}}\nsteps: {steps}"));
+    let errors = rentals.errors();
+    assert!(errors.len() == 1 && errors[0].contains("too large"), "{errors:?}");
+}

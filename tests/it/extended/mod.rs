@@ -2,6 +2,7 @@
 
 mod loading;
 mod process;
+mod work;
 
 use std::fs;
 
@@ -18,6 +19,10 @@ struct Documented {
 impl Documented {
     fn rentals() -> Self {
         Self::new("rentals", "process: ")
+    }
+
+    fn deliveries() -> Self {
+        Self::new("deliveries", "subject: ")
     }
 
     fn new(package: &'static str, first_key: &str) -> Self {
@@ -101,5 +106,12 @@ fn the_generated_schema_admits_the_examples_and_refuses_a_typo() {
     let rentals = Documented::rentals();
     let text = |name| rentals.scratch.read(&rentals.path(name));
     assert!(["booked", "deposits", "operator", "late", "two"].into_iter().map(text).all(admits));
+    let deliveries = Documented::deliveries();
+    assert!(
+        ["handed-over", "orders", "order"]
+            .map(|name| deliveries.scratch.read(&deliveries.path(name)))
+            .into_iter()
+            .all(admits)
+    );
     assert!(!admits(text("operator").replace("{id: prepare}", "{di: prepare}")));
 }

@@ -65,7 +65,10 @@ pub fn trace(verdict: &Verdict, places: &Places) -> String {
             let met =
                 if failed.is_empty() && node.has("expect") { format!("  {GOOD}ok{GOOD:#}") } else { String::new() };
             let (line, what) = (places.of(&node.focus()).line, printable(&heading(node)));
-            let _ = writeln!(timeline.out, "  {STRONG}line {line}: {what}{STRONG:#}{met}");
+            let file = node.span().file;
+            let opening = file.path().file_name().filter(|_| file != *source.document.file());
+            let of = opening.map(|name| format!(" of {}", printable(&name.to_string_lossy()))).unwrap_or_default();
+            let _ = writeln!(timeline.out, "  {STRONG}line {line}{of}: {what}{STRONG:#}{met}");
         }
         while let Some(told) = inputs.next_if(|told| told.taken.number <= beat.inputs) {
             timeline.clock(told.taken.record.input.at);
