@@ -95,7 +95,6 @@ pub fn run(analysis: &Analysis, package: usize, scenarios: &[Arc<Scenario>], mut
         };
         run.verdicts = scenarios.par_iter().map(one).collect();
         run.problems.extend(warnings::of(&run.verdicts));
-        run.problems.extend(run.verdicts.iter().flat_map(|verdict| &verdict.warnings).cloned());
         run.rule_coverage = RuleCoverage::all(checked, &run.verdicts);
         run.task_type_coverage = TaskTypeCoverage::all(checked, &run.verdicts);
         let instances = || run.verdicts.iter().flat_map(|verdict| &verdict.instances);

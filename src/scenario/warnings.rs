@@ -24,6 +24,7 @@ pub fn of(verdicts: &[Verdict]) -> Vec<Finding> {
         found.retain(|finding| !findings.contains(finding));
         findings.extend(found);
     }
+    findings.extend(verdicts.iter().flat_map(|verdict| &verdict.warnings).cloned());
     allow::filter(&mut findings);
     findings
 }

@@ -118,6 +118,17 @@ fn a_trace_tells_each_step_in_the_calendars_zone() {
 }
 
 #[test]
+fn rules_and_task_types_are_traced_covered_and_reported_too() {
+    let scratch = Scratch::with_example("code-review");
+    let run = scratch.run_in("code-review", "test --trace --lcov ../lcov.info --junit ../junit.xml");
+    let traces: Vec<_> = run.stdout.split("\n\n").filter(|part| part.starts_with("trace of")).collect();
+    insta::assert_snapshot!(traces.join("\n\n"));
+    assert_eq!(scratch.read("junit.xml").matches("<testcase ").count(), traces.len());
+    let lcov = scratch.read("lcov.info");
+    assert!(lcov.contains("SF:rules/feature-requested.yaml") && lcov.contains("SF:task-types/code-change.yaml"));
+}
+
+#[test]
 fn a_failure_is_unnoticed_until_a_later_expect_asks_about_it() {
     let scratch = example();
     let text = scratch.read(LATE);

@@ -33,6 +33,7 @@ pub struct Story {
 pub struct Beat {
     pub node: NodeId,
     pub clock: crate::time::Instant,
+    /// For a task type or a rule, the lines of its world's log.
     pub inputs: usize,
     pub failures: usize,
     /// What work rules decided about its observation.
@@ -93,6 +94,13 @@ impl Verdict {
         }
         self.story.beats.push(beat);
         goes_on
+    }
+
+    /// Ends the step written at `node` of a task type's or a rule's scenario.
+    pub(super) fn end_work_step(&mut self, node: NodeId, world: &crate::work::World) {
+        let (clock, inputs, failures) = (world.clock, world.log.len(), self.failures.len());
+        let (rule_decisions, stray, notes) = Default::default();
+        self.story.beats.push(Beat { node, clock, inputs, failures, rule_decisions, stray, notes });
     }
 
     /// The events that got lost and the errors that were raised, less those that an earlier step has told of.

@@ -21,10 +21,13 @@ pub fn run(shelf: &Shelf, scenario: &Scenario, plan: &RuleScenario, verdict: &mu
     let published = shelf.publish(Kind::WorkRule, &plan.rule, &plan.given.variables, &plan.given.clock)?;
     let rule = published.rule.ok_or_else(|| given_refused(plan.rule.node, "this rule cannot run"))?;
     let mut player = Player::new(scenario, published.world, verdict);
-    let played = player.evaluate(shelf, &rule, &plan.given).map(|()| {
+    let evaluated = player.evaluate(shelf, &rule, &plan.given);
+    player.verdict.end_work_step(scenario.file.given, &player.world);
+    let played = evaluated.map(|()| {
         for (index, step) in plan.steps.iter().enumerate() {
             player.step = index;
             player.expect_of_rule(&step.expect);
+            player.verdict.end_work_step(step.node, &player.world);
         }
     });
     player.finish(played, "branches", |world| Some(RuleCoverage::of(&world.catalog, &rule, &[world])?.branches));

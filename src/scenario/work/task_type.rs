@@ -31,10 +31,14 @@ pub(super) fn refused(what: &str, refusal: Refusal) -> Stop {
 
 impl Player<'_> {
     fn play_task(&mut self, plan: &TaskTypeScenario) -> Result<(), Stop> {
-        let task = self.set_up_task(plan)?;
+        let task = self.set_up_task(plan);
+        self.verdict.end_work_step(self.scenario.file.given, &self.world);
+        let task = task?;
         for (index, step) in plan.steps.iter().enumerate() {
             self.step = index;
-            self.play_step(task, step).map_err(|stop| stop.at(step.node))?;
+            let played = self.play_step(task, step);
+            self.verdict.end_work_step(step.node, &self.world);
+            played.map_err(|stop| stop.at(step.node))?;
         }
         Ok(())
     }

@@ -9,10 +9,11 @@ use anstyle::Style;
 
 use super::{BAD, GOOD};
 use crate::report::{Places, printable};
-use crate::scenario::Verdict;
 use crate::scenario::story::words::{self, Zone};
 use crate::scenario::world::{Instance, Taken};
+use crate::scenario::{Failure, Verdict};
 use crate::time::Instant;
+use crate::work;
 use crate::yaml::Node;
 
 const STRONG: Style = Style::new().bold();
@@ -42,6 +43,21 @@ impl Timeline {
         let _ = writeln!(self.out, "    > {}", printable(text));
     }
 
+    /// A line of the log of tasks. It says which task it is about, if there is more than one.
+    fn entry(&mut self, entry: &work::Entry, world: &work::World) {
+        let task = entry.task.filter(|_| world.tasks.len() > 1).and_then(|task| world.tasks.get(task.0));
+        let whose = task.map(|task| format!("[{}] ", task.public_id)).unwrap_or_default();
+        let mut lines = entry.text.lines();
+        self.cause(&(whose + lines.next().unwrap_or_default()));
+        lines.for_each(|line| self.effect(line));
+    }
+
+    fn failures(&mut self, failures: &[Failure]) {
+        for failure in failures {
+            let _ = writeln!(self.out, "    {BAD}FAILED{BAD:#} {}", printable(&failure.message));
+        }
+    }
+
     fn effect(&mut self, text: &str) {
         let _ = writeln!(self.out, "        {}", printable(text));
     }
@@ -57,7 +73,7 @@ pub fn trace(verdict: &Verdict, places: &Places) -> String {
         .flat_map(|instance| instance.journal.iter().map(move |taken| Told { instance, taken, zone: story.zone }));
     let mut inputs: Vec<_> = journals.collect();
     inputs.sort_by_key(|told| told.taken.number);
-    let (mut inputs, mut failures) = (inputs.into_iter().peekable(), 0);
+    let (mut inputs, mut failures, mut logged) = (inputs.into_iter().peekable(), 0, 0);
     for beat in &story.beats {
         let node = source.document.node(beat.node);
         let failed = &verdict.failures[std::mem::replace(&mut failures, beat.failures)..beat.failures];
@@ -78,10 +94,13 @@ pub fn trace(verdict: &Verdict, places: &Places) -> String {
         timeline.clock(beat.clock);
         beat.stray.iter().for_each(|stray| timeline.cause(&stray.headline()));
         beat.rule_decisions.iter().for_each(|decision| timeline.cause(&inputs::rule(decision)));
-        for failure in failed {
-            let _ = writeln!(timeline.out, "    {BAD}FAILED{BAD:#} {}", printable(&failure.message));
+        if let Some(world) = &verdict.work {
+            world.log[logged..beat.inputs].iter().for_each(|entry| timeline.entry(entry, world));
+            logged = beat.inputs;
         }
+        timeline.failures(failed);
     }
+    timeline.failures(&verdict.failures[failures..]);
     timeline.out + "\n"
 }
 
@@ -90,14 +109,14 @@ fn heading(step: Node) -> String {
     let Some((kind, content)) = step.entries().next().filter(|_| !step.key().exists()) else {
         return step.key().text().to_owned();
     };
-    let subject = ["step", "observation", "event"].iter().find_map(|key| content.get(key).as_str());
+    let subject = ["step", "observation", "event", "check"].iter().find_map(|key| content.get(key).as_str());
     let about = match subject {
         Some(subject) => subject.to_owned(),
         None if kind.text() == "expect" => content.entries().map(|(key, _)| key.text()).collect::<Vec<_>>().join(", "),
-        None if content.is_map() => words::value(&content.to_json()),
+        None if content.entries().len() > 0 => words::value(&content.to_json()),
         None => content.text().to_owned(),
     };
-    format!("{} {about}", kind.text())
+    format!("{} {about}", kind.text()).trim_end().to_owned()
 }
 
 /// Says which instance an input is for, if there is more than one.
