@@ -45,10 +45,10 @@ fn of_key<'a>(index: &Index<'a>, node: Node<'a>) -> Option<String> {
 fn in_expression<'a>(index: &Index<'a>, node: Node<'a>, offset: usize) -> Option<(Range<usize>, String)> {
     let reading = index.reading(node, node.text());
     let touches = |at: &usize| (reading.tokens[*at].range.start..=reading.tokens[*at].range.end).contains(&offset);
-    let touched = (0..reading.tokens.len()).filter(touches);
+    let mut touched = (0..reading.tokens.len()).filter(touches);
     let named = touched.clone().find_map(|at| Some((reading.name_range(at), of_name(&reading, at)?)));
     named.or_else(|| {
-        let (token, expr) = (&reading.tokens[touched.last()?], expr::compile(node.text(), &reading.env(0)?).ok()?);
+        let (token, expr) = (&reading.tokens[touched.next_back()?], expr::compile(node.text(), &reading.env(0)?).ok()?);
         let own = expr.nodes().find(|part| part.name_range() == token.range)?;
         Some((own.range(), code(&own.ty().to_string())))
     })
