@@ -8,12 +8,14 @@ use tower_lsp_server::ls_types::*;
 
 use super::convert::Converter;
 use super::session::{Session, Subject, own};
+use crate::model::Kind;
 use crate::package::Scenario;
-use crate::scenario::{self, Failure, ProcessCoverage, Run, Status, Verdict};
+use crate::scenario::{self, Covered, Failure, Run, Status, Verdict};
+use crate::yaml::Document;
 
 /// Takes a scenario file's URI and, optionally, `{"quiet": true}`.
 const RUN: &str = "package-sdk.runScenario";
-/// Takes a process file's URI.
+/// Takes the URI of a process, a task type or a rule.
 const COVERAGE: &str = "package-sdk.showCoverage";
 const LIST: &str = "package-sdk.listScenarios";
 pub const COMMANDS: [&str; 3] = [RUN, COVERAGE, LIST];
@@ -36,15 +38,17 @@ impl Subject<'_> {
         Some(scenario::run(&self.analysis, own(&self.analysis)?.0, scenarios, Vec::new()))
     }
 
-    /// The coverage of the process in this file, over all of its package's scenarios. `None` while anything has errors.
-    fn coverage(&self) -> Option<ProcessCoverage> {
-        let checked = own(&self.analysis)?.1;
-        let program =
-            checked.programs.values().find(|compiled| compiled.program.document.file().path() == self.file.path())?;
-        self.run(&checked.package.scenarios)?
-            .coverage
-            .into_iter()
-            .find(|coverage| coverage.program.key == program.program.key)
+    /// Shows the coverage of the object in this file, over all of its package's scenarios. `None` while anything has
+    /// errors.
+    fn with_coverage<T>(&self, show: impl FnOnce(&Covered) -> T) -> Option<T> {
+        let package = &own(&self.analysis)?.1.package;
+        let is_here = |document: &Document| document.file().path() == self.file.path();
+        let mut testable = package
+            .objects
+            .iter()
+            .filter(|object| matches!(object.kind, Kind::Process | Kind::TaskType | Kind::WorkRule));
+        testable.find(|object| is_here(&object.source.document))?;
+        self.run(&package.scenarios)?.covered().iter().find(|covered| is_here(covered.document)).map(show)
     }
 }
 
@@ -60,12 +64,8 @@ impl Session {
             .scenarios()
             .first()
             .map(|scenario| lens(scenario.source.root().focus(), "Run scenario".to_owned(), RUN));
-        let coverage = subject.coverage().map(|coverage| {
-            lens(
-                coverage.program.document.root().get("key").span(),
-                format!("Coverage: {}", summary(&coverage)),
-                COVERAGE,
-            )
+        let coverage = subject.with_coverage(|coverage| {
+            lens(coverage.document.root().get("key").span(), format!("Coverage: {}", summary(coverage)), COVERAGE)
         });
         Some(run.into_iter().chain(coverage).collect())
     }
@@ -150,23 +150,19 @@ fn failed(convert: &Converter, verdict: &Verdict, failure: &Failure) -> (PathBuf
 }
 
 fn show_coverage(subject: &Subject) -> Result<(Reply, Results), String> {
-    let coverage = subject.coverage().ok_or("this file is not a process, or its package has errors")?;
-    let missed = coverage.counters().into_iter().flat_map(|(_, counter)| counter.missing()).map(|item| {
-        let span = coverage.program.document.node(item.node).focus();
-        subject.convert.diagnostic(
-            &span,
-            DiagnosticSeverity::INFORMATION,
-            format!("no scenario covers `{}`", item.name),
-            &[],
-        )
+    let shown = subject.with_coverage(|coverage| {
+        let missed = coverage.items().filter(|item| !item.covered).map(|item| {
+            let message = format!("no scenario covers `{}`", item.name);
+            subject.convert.diagnostic(&coverage.span(item), DiagnosticSeverity::INFORMATION, message, &[])
+        });
+        let message = Some((MessageType::INFO, format!("Coverage: {}", summary(coverage))));
+        (Reply { result: Value::Null, message }, missed.collect())
     });
-    let reply =
-        Reply { result: Value::Null, message: Some((MessageType::INFO, format!("Coverage: {}", summary(&coverage)))) };
-    Ok((reply, missed.collect()))
+    shown.ok_or_else(|| "this file has nothing to cover, or its package has errors".to_owned())
 }
 
-fn summary(coverage: &ProcessCoverage) -> String {
-    let counters = coverage.counters().into_iter().filter(|(_, counter)| counter.total() > 0);
+fn summary(coverage: &Covered) -> String {
+    let counters = coverage.counters.iter().filter(|(_, counter)| counter.total() > 0);
     let parts = counters.map(|(name, counter)| {
         format!("{}/{} {}", counter.covered(), counter.total(), name.replace("decisionRows", "decision rows"))
     });

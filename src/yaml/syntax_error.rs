@@ -73,8 +73,11 @@ fn no_break_space(file: &Arc<File>, line: &Range<usize>) -> Option<Finding> {
     let found = pattern.captures_iter(&file.text()[..line.end]).last()?.get(1)?;
     let edits = edit(file, found.range(), " ".repeat(found.as_str().chars().count()));
     (found.start() >= line.start || mends(&edits, line.end)).then(|| {
-        invalid(file, found.range(), "this is a no-break space, which YAML does not take for a space")
-            .fix(Safety::Safe, "replace it with a space", edits)
+        invalid(file, found.range(), "this is a no-break space, which YAML does not take for a space").fix(
+            Safety::Safe,
+            "replace it with a space",
+            edits,
+        )
     })
 }
 

@@ -277,7 +277,7 @@ fn lenses_run_a_scenario_and_show_coverage() {
     let run = editor.about("textDocument/codeLens", PAID)[0]["command"].take();
     assert_eq!(editor.client.request("workspace/executeCommand", run)["status"], "failed");
     let range = editor.range(&text, "payed");
-    assert_eq!(editor.diagnostics(PAID, some)[0]["range"], range);
+    assert!(editor.diagnostics(PAID, some).iter().any(|shown| shown["range"] == range));
 
     let coverage = editor.about("textDocument/codeLens", PROCESS)[0]["command"].take();
     assert!(coverage["title"].as_str().unwrap().starts_with("Coverage: 20/21 elements"), "{coverage}");
