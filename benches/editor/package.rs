@@ -1,4 +1,4 @@
-//! A large package to time things on: a process of about 60 KB with 90 steps, and 20 scenarios.
+//! A large package to time things on: a process of over 60 KB with 105 steps, and 20 scenarios.
 
 use std::fmt::Write;
 use std::fs;
@@ -6,7 +6,7 @@ use std::path::Path;
 
 pub const PROCESS: &str = "processes/tender.yaml";
 
-const STAGES: usize = 6;
+const STAGES: usize = 7;
 const ROUNDS: usize = 5;
 
 /// Writes the package into `folder`, whose name is its key.
