@@ -1,24 +1,29 @@
 //! The command line: a thin shell over the library.
 
 mod check;
+mod completions;
+mod describe;
+mod edit;
 mod explain;
+mod explore;
+mod graph;
+mod lock;
 mod outcome;
+mod packages;
 mod plan;
+mod pull;
 mod replay;
+mod scaffold;
 mod test;
 mod watch;
 
 use std::io;
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, ColorChoice, CommandFactory, Parser, Subcommand};
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
-use crate::check::{Analysis, analyse};
-use crate::finding::{Code, Finding};
-use crate::package::{Environment, Selection, Workspace};
-use crate::source::{Disk, Snapshot};
 use outcome::Outcome;
+use packages::Packages;
 
 /// Checks and tests Taimen packages, with no server and no database.
 #[derive(Parser)]
@@ -43,6 +48,26 @@ enum Command {
     Plan(plan::Plan),
     /// Feeds the journals of exported instances to the processes, and shows where they would now decide otherwise
     Replay(replay::Replay),
+    /// Exports a server's instances to a file, for `plan` and `replay`
+    Pull(pull::Pull),
+    /// Searches the paths that no scenario takes, and writes scenarios for them
+    Explore(explore::Explore),
+    /// Draws the processes and the lifecycles of the task types
+    Graph(graph::Graph),
+    /// Creates a package that passes its checks and tests
+    Init(scaffold::Init),
+    /// Adds an object to a package
+    Add(scaffold::Add),
+    /// Changes a package, and keeps its comments and layout
+    Edit(edit::Edit),
+    /// Says what a package holds, and what installing it needs
+    Describe(describe::Describe),
+    /// Prints or refreshes the section about a package for its README
+    Docs(describe::Docs),
+    /// Pins an installation's packages in packages.lock
+    Lock(lock::Lock),
+    /// Prints the completion script for a shell
+    Completions(completions::Completions),
     /// Runs the language server on standard input and output
     Lsp {
         /// Accepted because some editors pass it
@@ -51,23 +76,6 @@ enum Command {
     },
     /// Explains the code of a finding, with an example and its fix
     Explain(explain::Explain),
-}
-
-/// The packages that a command is about.
-#[derive(Args, Clone)]
-struct Packages {
-    /// Package folders, or files inside them [default: the package around this folder, else ./packages/*]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// The same as a PATH
-    #[arg(long, value_name = "PATH")]
-    package: Vec<PathBuf>,
-    /// Takes the packages from an installation file instead
-    #[arg(long, value_name = "FILE")]
-    install: Option<PathBuf>,
-    /// Values of installation variables, as NAME=value lines; the environment outranks them
-    #[arg(long, value_name = "FILE", default_value = ".env")]
-    env: PathBuf,
 }
 
 pub fn main() -> ExitCode {
@@ -92,6 +100,16 @@ fn run(command: Command) -> io::Result<u8> {
         Command::Sandbox(test) => test.sandbox(&here),
         Command::Plan(plan) => plan.run(&here),
         Command::Replay(replay) => replay.run(&here),
+        Command::Pull(pull) => pull.run(&here),
+        Command::Explore(explore) => explore.run(&here),
+        Command::Graph(graph) => graph.run(&here),
+        Command::Init(init) => init.run(&here),
+        Command::Add(add) => add.run(&here),
+        Command::Edit(edit) => edit.run(&here),
+        Command::Describe(describe) => describe.run(&here),
+        Command::Docs(docs) => docs.run(&here),
+        Command::Lock(lock) => lock.run(&here),
+        Command::Completions(completions) => completions.run(&here),
         Command::Explain(explain) => explain.run(),
     };
     let status = outcome.print().map(|_| outcome.status);
@@ -105,29 +123,4 @@ fn finish(status: io::Result<u8>) -> ExitCode {
         eprintln!("error: {error}");
         1
     }))
-}
-
-impl Packages {
-    fn analyse(&self, snapshot: &dyn Snapshot, here: &Path) -> Analysis {
-        analyse(self.load(snapshot, here))
-    }
-
-    fn load(&self, snapshot: &dyn Snapshot, here: &Path) -> Workspace {
-        let selection = Selection {
-            working_directory: here.to_owned(),
-            paths: self.paths.iter().chain(&self.package).cloned().collect(),
-            installation: self.install.clone(),
-        };
-        let file = Disk.read(&here.join(&self.env));
-        let environment = Environment::of_process(file.as_ref().map_or("", |file| file.text()));
-        let mut workspace = Workspace::load(snapshot, &selection, &environment);
-        // A folder called `.env` is a Python virtual environment.
-        if let Some(error) =
-            file.err().filter(|error| !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::IsADirectory))
-        {
-            let message = format!("`{}` cannot be read: {error}", self.env.display());
-            workspace.findings.push(Finding::new(Code::UnreadableFile, None, message));
-        }
-        workspace
-    }
 }

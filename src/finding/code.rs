@@ -43,6 +43,7 @@ macro_rules! codes {
 codes! {
     "Files and packages":
     UnreadableFile = "unreadable_file", Error;
+    LimitExceeded = "limit_exceeded", Error;
     InvalidYaml = "invalid_yaml", Error;
     DuplicateKey = "duplicate_key", Error;
     InvalidDocument = "invalid_document", Error;
@@ -216,6 +217,8 @@ codes! {
     PayloadTooDeep = "payload_too_deep", Error;
     InvalidJsonSchema = "invalid_json_schema", Error;
     SecretMaterialRejected = "secret_material_rejected", Error;
+    SourceUnavailable = "source_unavailable", Error;
+    LockMismatch = "lock_mismatch", Error;
 
     "Task types, artifact types, skills and rules":
     // Task types, artifact types, skills and rules
@@ -256,6 +259,7 @@ codes! {
     RenameTargetExists = "rename_target_exists", Error;
     RuleWorkspaceImmutable = "rule_workspace_immutable", Error;
     InvalidExport = "invalid_export", Error;
+    ServerUnavailable = "server_unavailable", Error;
     InstanceNotReproduced = "instance_not_reproduced", Warning;
 
     "Scenarios":
