@@ -277,4 +277,14 @@ codes! {
     EventReachedNobody = "event_reached_nobody", Warning;
     InputNotDelivered = "input_not_delivered", Warning;
     UnmockedSkillCall = "unmocked_skill_call", Warning;
+
+    "Exploring":
+    InstanceCanFail = "instance_can_fail", Error;
+    InstanceCanStall = "instance_can_stall", Error;
+    InvariantBroken = "invariant_broken", Error;
+    InvalidInvariant = "invalid_invariant", Error;
+    CompensationCancelled = "compensation_cancelled", Warning;
+    EarlyEventDropped = "early_event_dropped", Warning;
+    QuorumUnreachable = "quorum_unreachable", Warning;
+    NeverReached = "never_reached", Warning;
 }
