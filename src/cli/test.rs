@@ -49,6 +49,8 @@ pub struct Test {
     database_url: Option<String>,
 }
 
+pub type Sandbox = Test;
+
 impl Test {
     /// Checks the packages together, and runs their scenarios if there is no error.
     pub(super) fn test(&self, here: &Path) -> Outcome {

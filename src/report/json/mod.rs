@@ -28,7 +28,7 @@ pub fn check(analysis: &Analysis, ok: bool, places: &Places) -> Json {
     })
 }
 
-fn finding(finding: &Finding, places: &Places) -> Json {
+pub(super) fn finding(finding: &Finding, places: &Places) -> Json {
     let place = finding.span.as_ref().map(|span| places.of(span));
     let place = place.as_ref();
     json!({
