@@ -4,6 +4,7 @@ pub mod agent;
 pub mod calendar;
 pub mod common;
 pub mod connection;
+pub mod invariants;
 pub mod knowledge;
 pub mod manifest;
 pub mod organisation;
@@ -125,11 +126,15 @@ impl Spec {
 }
 
 /// The files of `schema/`, by name.
-pub fn schemas() -> [(&'static str, Json); 3] {
+pub fn schemas() -> [(&'static str, Json); 4] {
     let scenario = &scenario::ScenarioFile::SHAPE;
     [
         ("object.schema.json", json_schema("An object of a Taimen package", Dialect::Plain, &OBJECT_FILE)),
         ("test.schema.json", json_schema("A scenario of a Taimen package", Dialect::Plain, scenario)),
+        (
+            "invariants.schema.json",
+            json_schema("The invariants of a Taimen package", Dialect::Plain, &invariants::InvariantsFile::SHAPE),
+        ),
         ("scenario.schema.json", json_schema("An extended scenario of a Taimen package", Dialect::Extended, scenario)),
     ]
 }

@@ -142,7 +142,7 @@ impl ProcessCoverage {
 
 /// What a decision shows to have happened to its element.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Mark {
+pub enum Mark {
     Acted,
     Skipped,
     Entered,
@@ -163,7 +163,8 @@ enum Mark {
     Escalated(usize),
 }
 
-fn note<'a>(decision: &'a Decision, seen: &mut HashSet<(&'a str, Mark)>) {
+/// Adds all that a decision shows, each mark with the id of its element.
+pub fn note<'a>(decision: &'a Decision, seen: &mut impl Extend<(&'a str, Mark)>) {
     let element = decision.element().unwrap_or_default();
     let mark = match &decision.kind {
         Decided::StepSkipped { .. } => return seen.extend([(element, Mark::Skipped)]),

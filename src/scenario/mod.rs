@@ -1,6 +1,6 @@
 //! Runs a package's scenarios on the engine, with mocks and a virtual clock.
 
-mod coverage;
+pub mod coverage;
 mod mocks;
 mod process;
 pub mod story;
@@ -15,6 +15,8 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 pub use coverage::{Counter, Covered, Item, ProcessCoverage, Shortfall};
+pub use mocks::Mocked;
+pub use process::run as play;
 pub use verdict::{Failure, Status, Stop, Verdict};
 pub use work::{RuleCoverage, TaskTypeCoverage};
 

@@ -2,8 +2,6 @@
 
 use std::cell::OnceCell;
 
-use serde_json::json;
-
 use super::*;
 use crate::engine::routing::{key_text, matches};
 use crate::expr::{self, Evaluated};
@@ -55,9 +53,11 @@ impl Run<'_> {
                 expr::EVENT => event.map(Event::variable),
                 expr::STEP => thread.and_then(|thread| thread.step.as_deref()),
                 expr::TASK => thread.and_then(|thread| thread.task.as_deref()).or(self.state.last_task.as_deref()),
-                expr::STAGE => Some(self.variables.stage.get_or_init(|| self.stage_variable())),
-                expr::INSTANCE => Some(self.variables.instance.get_or_init(|| self.instance_variable())),
-                expr::MILESTONE => Some(self.variables.milestone.get_or_init(|| self.milestone_variable())),
+                expr::STAGE => Some(self.variables.stage.get_or_init(|| self.state.stage_variable(program))),
+                expr::INSTANCE => Some(self.variables.instance.get_or_init(|| self.state.instance_variable(self.now))),
+                expr::MILESTONE => {
+                    Some(self.variables.milestone.get_or_init(|| self.state.milestone_variable(program)))
+                }
                 // A caught error may be named `settings`, and then hides them.
                 _ => (thread.and_then(|thread| thread.binding(name)))
                     .or((slot == expr::SETTINGS && program.reads_settings).then_some(self.context.settings)),
@@ -66,24 +66,6 @@ impl Run<'_> {
         };
         let variables: Vec<_> = expr.env().variables().enumerate().map(value).collect();
         expr.eval(&variables, calendars).map_err(|error| ProcessError::of_expression(program, node, error))
-    }
-
-    fn stage_variable(&self) -> Json {
-        let view =
-            |status| json!({"completed": status == StageStatus::Completed, "active": status == StageStatus::Active});
-        let stages = self.program.spec.stages.iter().zip(&self.state.stages);
-        stages.map(|(declared, stage)| (declared.id.as_str(), view(stage.status))).collect()
-    }
-
-    fn milestone_variable(&self) -> Json {
-        let name = |&(stage, index): &(usize, usize)| self.program.spec.stages[stage].milestones[index].id.as_str();
-        self.state.milestones.iter().map(|(milestone, reached)| (name(milestone), *reached)).collect()
-    }
-
-    fn instance_variable(&self) -> Json {
-        let Identity { instance_id, key, version, .. } = &*self.state.identity;
-        let (started_at, clock) = (self.state.started_at, self.now);
-        json!({"id": instance_id, "key": key, "version": version, "startedAt": started_at, "clock": clock})
     }
 
     pub(super) fn holds(&self, guard: &Cel, thread: Option<ThreadId>) -> Computed<bool> {

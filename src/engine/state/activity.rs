@@ -107,3 +107,16 @@ pub enum Quorum {
     AtLeast(i64),
     Percent(Number),
 }
+
+impl Quorum {
+    /// How many approvals carry a vote among `total` approvers.
+    pub fn needed(self, total: i64) -> i64 {
+        match self {
+            Self::All => total,
+            Self::Any => 1,
+            Self::AtLeast(count) => count,
+            // The small term keeps a share that is whole on paper from rounding up.
+            Self::Percent(Number(share)) => ((share * total as f64 / 100.0 - 1e-9).ceil() as i64).max(1),
+        }
+    }
+}

@@ -13,6 +13,7 @@ use std::sync::Arc;
 pub use activity::*;
 pub use deadline::*;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 pub use thread::*;
 pub use timer::*;
 
@@ -196,6 +197,26 @@ impl State {
 
     pub fn is_reached(&self, stage: usize, milestone: usize) -> bool {
         self.milestones.get(&(stage, milestone)) == Some(&true)
+    }
+
+    /// What expressions see as `stage`.
+    pub fn stage_variable(&self, program: &Program) -> Json {
+        let view =
+            |status| json!({"completed": status == StageStatus::Completed, "active": status == StageStatus::Active});
+        let stages = program.spec.stages.iter().zip(&self.stages);
+        stages.map(|(declared, stage)| (declared.id.as_str(), view(stage.status))).collect()
+    }
+
+    /// What expressions see as `milestone`.
+    pub fn milestone_variable(&self, program: &Program) -> Json {
+        let name = |&(stage, index): &(usize, usize)| program.spec.stages[stage].milestones[index].id.as_str();
+        self.milestones.iter().map(|(milestone, reached)| (name(milestone), *reached)).collect()
+    }
+
+    /// What expressions see as `instance`.
+    pub fn instance_variable(&self, now: Instant) -> Json {
+        let Identity { instance_id, key, version, .. } = &*self.identity;
+        json!({"id": instance_id, "key": key, "version": version, "startedAt": self.started_at, "clock": now})
     }
 
     /// A suspension holds the work of stages, and lets the blocks of events and process timers run.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::mocks::Mocked;
-use super::world::{Among, Deployment, World};
+use super::world::{Deployment, World};
 use super::{ProcessCoverage, Status, Stop, Verdict};
 use crate::calendar::Calendar;
 use crate::engine::{Command, VoteOutcome};
@@ -20,7 +20,7 @@ use crate::model::scenario::{
 };
 use crate::package::Scenario;
 use crate::shape::{At, Decode, Name};
-use crate::time::{Instant, parse_duration};
+use crate::time::Instant;
 use crate::yaml::NodeId;
 
 struct Player<'a> {
@@ -133,15 +133,8 @@ impl Player<'_> {
     }
 
     fn advance(&mut self, how_far: &At<Name>) -> Result<(), Stop> {
-        let target = match how_far.strip_prefix("until:") {
-            Some(id) => (self.world.pending_timers(Among::All).into_iter().find(|timer| &*timer.element == id || &*timer.id == id))
-                .map(|timer| timer.due_at)
-                .ok_or_else(|| format!("`{id}` has no pending timer")),
-            None => (parse_duration(how_far).filter(|span| *span >= chrono::TimeDelta::zero()))
-                .and_then(|span| self.world.clock.checked_add(span))
-                .ok_or_else(|| format!("the clock cannot move by `{how_far}`: write weeks, days, hours, minutes and seconds, such as `P1DT2H`")),
-        };
-        self.world.advance_to(target.map_err(|why| Stop::new(why).at(how_far.node))?, &mut self.mocks)
+        let target = self.world.moment(how_far).map_err(|why| Stop::new(why).at(how_far.node))?;
+        self.world.advance_to(target, &mut self.mocks)
     }
 
     fn complete(&mut self, complete: &CompleteTask) -> Result<(), Stop> {

@@ -176,6 +176,11 @@ impl<'a> World<'a> {
         }
     }
 
+    /// How many inputs its instances have been fed.
+    pub fn inputs(&self) -> usize {
+        self.inputs
+    }
+
     /// Replaces the saved settings. Instances see the change at their next input.
     pub fn save_settings(&mut self, values: &Json) -> Result<(), Stop> {
         let checked = self.deployment.checked;

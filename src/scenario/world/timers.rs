@@ -3,7 +3,7 @@
 use super::{Among, Answers, World};
 use crate::engine::{Body, Timer};
 use crate::scenario::Stop;
-use crate::time::Instant;
+use crate::time::{Instant, parse_duration};
 
 impl World<'_> {
     /// The timers that may fire, each with the index of its instance, in no particular order.
@@ -22,6 +22,18 @@ impl World<'_> {
         let mut timers: Vec<_> = self.timers().filter(|(instance, _)| among.has(*instance)).collect();
         timers.sort_by_key(|timer| self.firing_order(timer));
         timers.into_iter().map(|(_, timer)| timer).collect()
+    }
+
+    /// Where `advance` leads: by a duration, or `until:` an element's next timer.
+    pub fn moment(&self, how_far: &str) -> Result<Instant, String> {
+        match how_far.strip_prefix("until:") {
+            Some(id) => (self.pending_timers(Among::All).into_iter().find(|timer| &*timer.element == id || &*timer.id == id))
+                .map(|timer| timer.due_at)
+                .ok_or_else(|| format!("`{id}` has no pending timer")),
+            None => (parse_duration(how_far).filter(|span| *span >= chrono::TimeDelta::zero()))
+                .and_then(|span| self.clock.checked_add(span))
+                .ok_or_else(|| format!("the clock cannot move by `{how_far}`: write weeks, days, hours, minutes and seconds, such as `P1DT2H`")),
+        }
     }
 
     /// Fires every timer that is due by `target`, those set on the way included. The clock never goes back.

@@ -50,7 +50,7 @@ fn with_locales(mut schema: Json) -> Json {
 
 impl Oracle {
     pub fn generated() -> Self {
-        let [(_, object), (_, test), _] = package_sdk::model::schemas();
+        let [(_, object), (_, test), ..] = package_sdk::model::schemas();
         let (scenario, screens) = (validator(&test), None);
         Self { name: "generated", object: validator(&object), scenario, screens, schemas: vec![object, test] }
     }

@@ -95,13 +95,7 @@ fn verdict(ballot: &Ballot) -> Option<Verdict> {
     }
     let approvals = votes(ballot, Verdict::Approved).count() as i64;
     let pending = (total - ballot.votes.len() as i64).max(0);
-    let needed = match ballot.quorum {
-        Quorum::All => total,
-        Quorum::Any => 1,
-        Quorum::AtLeast(count) => count,
-        // The small term keeps a share that is whole on paper from rounding up.
-        Quorum::Percent(Number(share)) => ((share * total as f64 / 100.0 - 1e-9).ceil() as i64).max(1),
-    };
+    let needed = ballot.quorum.needed(total);
     if !ballot.early && pending > 0 {
         None
     } else if approvals >= needed {
