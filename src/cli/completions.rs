@@ -1,14 +1,21 @@
 //! `package-sdk completions`.
 
-use std::path::Path;
+use clap::{Args, CommandFactory};
+use clap_complete::Shell;
 
-use super::Outcome;
+use super::{Cli, Outcome};
 
-#[derive(clap::Args)]
-pub struct Completions {}
+#[derive(Args)]
+pub struct Completions {
+    /// The shell that is to read the script
+    shell: Shell,
+}
 
 impl Completions {
-    pub(super) fn run(&self, _here: &Path) -> Outcome {
-        todo!()
+    pub(super) fn run(&self) -> Outcome {
+        let (mut command, mut script) = (Cli::command(), Vec::new());
+        let name = command.get_name().to_owned();
+        clap_complete::generate(self.shell, &mut command, name, &mut script);
+        Outcome::verbatim(String::from_utf8_lossy(&script).into_owned(), true)
     }
 }

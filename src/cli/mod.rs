@@ -17,9 +17,11 @@ mod scaffold;
 mod test;
 mod watch;
 
-use std::io;
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use outcome::Outcome;
@@ -28,6 +30,7 @@ use packages::Packages;
 /// Checks and tests Taimen packages, with no server and no database.
 #[derive(Parser)]
 #[command(name = "package-sdk", version, infer_long_args = true)]
+#[command(after_help = format!("These stay with the Python SDK: plan --out, {}.", ELSEWHERE.join(", ")))]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -38,54 +41,80 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Finds all that the platform would refuse, and what it would miss
-    Check(check::Check),
-    /// Checks the packages, then runs their scenarios on the embedded engine
-    Test(test::Test),
-    /// Runs each package's scenarios on its own, and reports as the platform's sandbox does
-    Sandbox(test::Test),
-    /// Shows what publishing would change, and what would become of the instances that are running
-    Plan(plan::Plan),
-    /// Feeds the journals of exported instances to the processes, and shows where they would now decide otherwise
-    Replay(replay::Replay),
-    /// Exports a server's instances to a file, for `plan` and `replay`
-    Pull(pull::Pull),
-    /// Searches the paths that no scenario takes, and writes scenarios for them
-    Explore(explore::Explore),
-    /// Draws the processes and the lifecycles of the task types
-    Graph(graph::Graph),
     /// Creates a package that passes its checks and tests
     Init(scaffold::Init),
     /// Adds an object to a package
     Add(scaffold::Add),
     /// Changes a package, and keeps its comments and layout
     Edit(edit::Edit),
+    /// Finds all that the platform would refuse, and what it would miss
+    Check(check::Check),
+    /// Explains the code of a finding, with an example and its fix
+    Explain(explain::Explain),
+    /// Checks the packages, then runs their scenarios on the embedded engine
+    Test(test::Test),
+    /// Runs each package's scenarios on its own, and reports as the platform's sandbox does
+    Sandbox(test::Test),
+    /// Searches the paths that no scenario takes, and writes scenarios for them
+    Explore(explore::Explore),
+    /// Draws the processes and the lifecycles of the task types
+    Graph(graph::Graph),
     /// Says what a package holds, and what installing it needs
     Describe(describe::Describe),
     /// Prints or refreshes the section about a package for its README
     Docs(describe::Docs),
+    /// Exports a server's instances to a file, for `plan` and `replay`
+    Pull(pull::Pull),
+    /// Shows what publishing would change, and what would become of the instances that are running
+    Plan(plan::Plan),
+    /// Feeds the journals of exported instances to the processes, and shows where they would now decide otherwise
+    Replay(replay::Replay),
     /// Pins an installation's packages in packages.lock
     Lock(lock::Lock),
-    /// Prints the completion script for a shell
-    Completions(completions::Completions),
     /// Runs the language server on standard input and output
     Lsp {
         /// Accepted because some editors pass it
         #[arg(long, hide = true)]
         stdio: bool,
     },
-    /// Explains the code of a finding, with an example and its fix
-    Explain(explain::Explain),
+    /// Prints the completion script for a shell
+    Completions(completions::Completions),
 }
 
+/// The commands of the Python SDK that this tool does not have.
+const ELSEWHERE: [&str; 7] = ["apply", "export", "image", "mcp", "migrate-expr", "workflow", "cache"];
+
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return refuse(&error),
+    };
     match cli.color {
         ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
         ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
         ColorChoice::Auto => {}
     }
-    finish(cli.command.map_or_else(|| Cli::command().print_help().map(|()| 0), run))
+    finish(cli.command.map_or_else(help, run))
+}
+
+fn help() -> io::Result<u8> {
+    Outcome::styled(Cli::command().render_help().ansi().to_string(), true).print().map(|_| 0)
+}
+
+/// The parser stops at a command that it does not know, so one of [`ELSEWHERE`] gets its line whatever follows.
+fn refuse(error: &clap::Error) -> ExitCode {
+    match error.get(ContextKind::InvalidSubcommand) {
+        Some(ContextValue::String(name)) if ELSEWHERE.contains(&&**name) => {
+            note(format_args!("error: this tool has no `{name}` command: run it with the Python SDK"));
+            ExitCode::from(2)
+        }
+        _ => error.exit(),
+    }
+}
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic when nobody reads that any more.
+fn note(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
 }
 
 fn run(command: Command) -> io::Result<u8> {
@@ -109,7 +138,7 @@ fn run(command: Command) -> io::Result<u8> {
         Command::Describe(describe) => describe.run(&here),
         Command::Docs(docs) => docs.run(&here),
         Command::Lock(lock) => lock.run(&here),
-        Command::Completions(completions) => completions.run(&here),
+        Command::Completions(completions) => completions.run(),
         Command::Explain(explain) => explain.run(),
     };
     let status = outcome.print().map(|_| outcome.status);
@@ -120,7 +149,7 @@ fn run(command: Command) -> io::Result<u8> {
 
 fn finish(status: io::Result<u8>) -> ExitCode {
     ExitCode::from(status.unwrap_or_else(|error| {
-        eprintln!("error: {error}");
+        note(format_args!("error: {error}"));
         1
     }))
 }
