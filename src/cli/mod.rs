@@ -14,6 +14,7 @@ mod plan;
 mod pull;
 mod replay;
 mod scaffold;
+mod server;
 mod test;
 mod watch;
 
@@ -54,7 +55,7 @@ enum Command {
     /// Checks the packages, then runs their scenarios on the embedded engine
     Test(test::Test),
     /// Runs each package's scenarios on its own, and reports as the platform's sandbox does
-    Sandbox(test::Test),
+    Sandbox(test::Sandbox),
     /// Searches the paths that no scenario takes, and writes scenarios for them
     Explore(explore::Explore),
     /// Draws the processes and the lifecycles of the task types

@@ -11,7 +11,7 @@ use crate::package::{Environment, Selection, Workspace};
 use crate::source::{Disk, Snapshot};
 
 /// The packages that a command is about.
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub(super) struct Packages {
     /// Package folders, or files inside them [default: the package around this folder, else ./packages/*]
     #[arg(value_name = "PATH")]
@@ -32,18 +32,28 @@ impl Packages {
         analyse(self.load(snapshot, here))
     }
 
+    /// The same options for other packages.
+    pub(super) fn of(&self, paths: Vec<PathBuf>) -> Self {
+        Self { paths, env: self.env.clone(), ..Self::default() }
+    }
+
+    pub(super) fn environment(&self, here: &Path) -> Environment {
+        Environment::of_process(Disk.read(&here.join(&self.env)).as_ref().map_or("", |file| file.text()))
+    }
+
     pub(super) fn load(&self, snapshot: &dyn Snapshot, here: &Path) -> Workspace {
         let selection = Selection {
             working_directory: here.to_owned(),
             paths: self.paths.iter().chain(&self.package).cloned().collect(),
             installation: self.install.clone(),
         };
-        let file = Disk.read(&here.join(&self.env));
-        let environment = Environment::of_process(file.as_ref().map_or("", |file| file.text()));
+        let environment = self.environment(here);
         let mut workspace = Workspace::load(snapshot, &selection, &environment);
         // A folder called `.env` is a Python virtual environment.
-        if let Some(error) =
-            file.err().filter(|error| !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::IsADirectory))
+        if let Some(error) = Disk
+            .read(&here.join(&self.env))
+            .err()
+            .filter(|error| !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::IsADirectory))
         {
             let message = format!("`{}` cannot be read: {error}", self.env.display());
             workspace.findings.push(Finding::new(Code::UnreadableFile, None, message));
