@@ -49,6 +49,19 @@ pub fn credential_in(text: &str) -> Option<Range<usize>> {
     suspect.then(|| PATTERN.find(text)).flatten().map(|found| found.range())
 }
 
+/// The text with asterisks for the user, the password and the query of each URL in it. It keeps its length in bytes.
+pub fn mask_urls(text: &str) -> String {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        let forms = [r#"://([^\s"]+)@"#, r#"://[^\s"'?]*\?([^\s"',}]+)"#, r#"\w:([^\s"/][^\s"]*)@[A-Za-z][\w.-]*[:/]"#];
+        Regex::new(&forms.join("|")).expect("the pattern is valid")
+    });
+    let mut masked = text.to_owned();
+    for secret in PATTERN.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next()) {
+        masked.replace_range(secret.range(), &"*".repeat(secret.len()));
+    }
+    masked
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -57,6 +70,20 @@ mod tests {
     fn names_are_judged_without_case_or_separators() {
         assert!(["api_key", "X-Auth-Token", "secretRefs"].into_iter().all(is_secret_name));
         assert!(!["secret_ref", "author", "key"].into_iter().any(is_secret_name));
+    }
+
+    #[test]
+    fn a_url_loses_its_credentials_and_nothing_else() {
+        for (written, masked) in [
+            ("git: https://me:p@s/s@example.com/a.git", "git: https://********@example.com/a.git"),
+            ("'https://ключ@example.com/a'", "'https://********@example.com/a'"),
+            ("{git: https://example.com/a?token=abc, ref: v1}", "{git: https://example.com/a?*********, ref: v1}"),
+            ("me:pass@example.com:a.git", "me:****@example.com:a.git"),
+        ] {
+            assert_eq!(mask_urls(written), masked);
+        }
+        let plain = r#"{"git":"https://example.com/a","b":"git@example.com:a.git"} [tenant:claims@1, default@1]"#;
+        assert_eq!(mask_urls(plain), plain);
     }
 
     #[test]

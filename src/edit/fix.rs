@@ -50,7 +50,7 @@ pub fn fix_all(
 /// As many fixes as do not touch each other. The rest wait for the next round.
 fn round(analysis: &Analysis, safety: Safety) -> Vec<Change> {
     let mut files: BTreeMap<PathBuf, (Vec<Edit>, usize)> = BTreeMap::new();
-    for checked in analysis.workspace.selected.iter().map(|&index| &analysis.packages[index]) {
+    for checked in analysis.workspace.editable().map(|index| &analysis.packages[index]) {
         let fixes = checked.findings.iter().filter_map(|finding| finding.fix.as_ref());
         for Fix { edits, .. } in fixes.filter(|fix| fix.safety <= safety) {
             let path = edits[0].span.file.path();

@@ -5,6 +5,7 @@
 mod catalog;
 mod codes;
 mod data_ref;
+mod installation;
 mod load;
 mod normalise;
 mod object;
@@ -15,11 +16,12 @@ pub mod variables;
 mod workspace;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use catalog::Catalog;
 pub use data_ref::file_reference;
+pub use installation::{Fetch, GitSource};
 pub use observation::Observation;
 pub use scenario::classify;
 pub use variables::Environment;
@@ -30,9 +32,17 @@ use crate::model::manifest::Manifest;
 use crate::model::scenario::ScenarioFile;
 use crate::model::{Kind, Spec};
 use crate::shape::{At, Dialect, Name};
+use crate::source::Snapshot;
 use crate::yaml::{Document, Node, NodeId};
 
 pub const MANIFEST: &str = "package.yaml";
+
+/// Whether the folder's `package.yaml` is ours: other tools have a file of that name too.
+pub fn is_package(snapshot: &dyn Snapshot, folder: &Path) -> bool {
+    snapshot
+        .read(&folder.join(MANIFEST))
+        .is_ok_and(|file| file.text().contains("taimen.ai/") || file.text().contains("kind: Package"))
+}
 
 #[derive(Debug)]
 pub struct Package {

@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Catalog, Environment, MANIFEST, Package, Source, load};
+use super::{Catalog, Environment, Fetch, GitSource, MANIFEST, Package, Source, installation};
 use crate::finding::{Code, Finding};
-use crate::model::Kind;
 use crate::shape::Name;
 use crate::source::Snapshot;
 use crate::yaml::Node;
@@ -18,7 +17,7 @@ use crate::yaml::Node;
 pub struct Selection {
     /// The absolute folder against which the other paths are read.
     pub working_directory: PathBuf,
-    /// Package folders, files inside packages, or keys under `./packages`.
+    /// Package folders, files inside packages, or keys of packages beside the first of those or in `./packages`.
     /// With none: the package around the working directory, else `./packages/*`.
     pub paths: Vec<PathBuf>,
     /// An installation file, which overrides `paths`.
@@ -35,6 +34,12 @@ pub struct Workspace {
     /// What went wrong outside any package.
     pub findings: Vec<Finding>,
     reach: Vec<Reach>,
+    /// The folders of the packages that come from git sources.
+    fetched: Vec<PathBuf>,
+    /// Some package that was asked for cannot be read.
+    is_partial: bool,
+    /// The selected packages are not meant to be installed together.
+    is_apart: bool,
 }
 
 /// What one package can see.
@@ -47,30 +52,44 @@ struct Reach {
 }
 
 impl Workspace {
+    /// Never touches the network: a git source is reported as unavailable.
     pub fn load(snapshot: &dyn Snapshot, selection: &Selection, environment: &Environment) -> Self {
-        let mut finder = Finder {
-            snapshot,
-            here: &selection.working_directory,
-            named: Vec::new(),
-            search: Vec::new(),
-            packages: Vec::new(),
-            opening: Vec::new(),
-            workspace: Self::default(),
-        };
+        Self::load_fetching(snapshot, selection, environment, &mut |source| {
+            Err(source.unavailable(format_args!("`{}` is out of reach", source.url())))
+        })
+    }
+
+    pub fn load_fetching(
+        snapshot: &dyn Snapshot,
+        selection: &Selection,
+        environment: &Environment,
+        fetch: Fetch,
+    ) -> Self {
+        let mut finder = Finder::new(snapshot, &selection.working_directory);
         match &selection.installation {
-            Some(path) => finder.name_installed(path),
+            Some(path) => finder.name_installed(path, fetch),
             None => finder.name_paths(&selection.paths),
         }
         finder.search.push(selection.working_directory.join("packages"));
-        for (key, folder) in finder.named.clone() {
-            let index = finder.open(key, folder);
-            if !finder.workspace.selected.contains(&index) {
-                finder.workspace.selected.push(index);
-            }
-        }
-        let Finder { mut packages, workspace, .. } = finder;
-        packages.par_iter_mut().for_each(|package| package.load(snapshot, environment));
-        Self { packages: packages.into_iter().map(Arc::new).collect(), ..workspace }
+        finder.load(environment)
+    }
+
+    /// Packages that each get the findings which they would get alone, whichever others are among `folders`.
+    pub fn load_apart(snapshot: &dyn Snapshot, here: &Path, folders: Vec<PathBuf>, environment: &Environment) -> Self {
+        let mut finder = Finder::new(snapshot, here);
+        finder.workspace.is_apart = true;
+        finder.name_folders(folders);
+        finder.load(environment)
+    }
+
+    /// The selected packages that are the author's to change, as copies in the cache are not.
+    pub fn editable(&self) -> impl Iterator<Item = usize> {
+        self.selected.iter().copied().filter(|&index| !self.fetched.contains(&self.packages[index].folder))
+    }
+
+    /// Whether two packages would be installed together.
+    pub fn are_together(&self, a: usize, b: usize) -> bool {
+        !self.is_apart || self.reach.iter().any(|reach| reach.visible.contains(&a) && reach.visible.contains(&b))
     }
 
     /// The indexes of a package and of all that it requires, dependencies first.
@@ -89,14 +108,14 @@ impl Workspace {
             packages: kept.iter().map(|&index| self.packages[index].clone()).collect(),
             selected: vec![kept.len() - 1],
             reach: kept.iter().map(reach).collect(),
+            fetched: self.fetched.clone(),
             ..Self::default()
         }
     }
 
     /// Whether every package that was asked for or required was found.
     pub fn is_whole(&self) -> bool {
-        self.reach.iter().all(|reach| reach.whole)
-            && self.findings.iter().all(|finding| finding.code != Code::PackageNotFound)
+        !self.is_partial && self.reach.iter().all(|reach| reach.whole)
     }
 
     pub fn catalog(&self, package: usize) -> Catalog {
@@ -113,6 +132,8 @@ struct Finder<'a> {
     here: &'a Path,
     /// The selected packages, which also outrank any search for their keys.
     named: Vec<(Name, PathBuf)>,
+    /// The keys of an installation's entries that cannot be read. No search may put another package in their place.
+    lost: Vec<Name>,
     /// The folders in which a key is looked up.
     search: Vec<PathBuf>,
     packages: Vec<Package>,
@@ -121,7 +142,32 @@ struct Finder<'a> {
     workspace: Workspace,
 }
 
-impl Finder<'_> {
+impl<'a> Finder<'a> {
+    fn new(snapshot: &'a dyn Snapshot, here: &'a Path) -> Self {
+        Self {
+            snapshot,
+            here,
+            named: Vec::new(),
+            lost: Vec::new(),
+            search: Vec::new(),
+            packages: Vec::new(),
+            opening: Vec::new(),
+            workspace: Workspace::default(),
+        }
+    }
+
+    fn load(mut self, environment: &Environment) -> Workspace {
+        for (key, folder) in self.named.clone() {
+            let index = self.open(key, folder);
+            if !self.workspace.selected.contains(&index) {
+                self.workspace.selected.push(index);
+            }
+        }
+        let Self { snapshot, mut packages, workspace, .. } = self;
+        packages.par_iter_mut().for_each(|package| package.load(snapshot, environment));
+        Workspace { packages: packages.into_iter().map(Arc::new).collect(), ..workspace }
+    }
+
     fn package_at(&self, folder: &Path) -> Option<PathBuf> {
         self.snapshot.resolve(&folder.join(MANIFEST)).and_then(|_| self.snapshot.resolve(folder))
     }
@@ -151,14 +197,22 @@ impl Finder<'_> {
                     .push(Finding::new(Code::PackageNotFound, None, message).hint("name the package's folder"));
             }
         }
-        for path in paths {
-            let by_key = || self.package_at(&shelf.join(path.file_name()?));
-            match self.package_around(&self.here.join(path)).or_else(by_key) {
+        let around: Vec<_> = paths.iter().map(|path| self.package_around(&self.here.join(path))).collect();
+        let first = folders.iter().chain(around.iter().flatten()).next();
+        self.search.extend(first.and_then(|first| first.parent()).map(Path::to_owned));
+        for (path, around) in paths.iter().zip(around) {
+            let by_key =
+                || self.search.iter().chain([&shelf]).find_map(|shelf| self.package_at(&shelf.join(path.file_name()?)));
+            match around.or_else(by_key) {
                 Some(folder) => folders.push(folder),
                 None => self.workspace.findings.push(self.no_package_at(path)),
             }
         }
-        self.search.extend(folders.first().and_then(|first| first.parent()).map(Path::to_owned));
+        self.workspace.is_partial = !self.workspace.findings.is_empty();
+        self.name_folders(folders);
+    }
+
+    fn name_folders(&mut self, folders: Vec<PathBuf>) {
         self.named = folders.into_iter().map(|folder| (folder_name(&folder), folder)).collect();
     }
 
@@ -176,38 +230,52 @@ impl Finder<'_> {
         }
     }
 
-    fn name_installed(&mut self, path: &Path) {
+    fn name_installed(&mut self, path: &Path, fetch: Fetch) {
         let (file, mut findings) = (self.here.join(path), Vec::new());
-        let document = load::parse(self.snapshot, &file, &mut findings);
-        let source = Source::of_kind(Kind::Installation, &path.to_string_lossy(), document, &mut findings);
+        let source = installation::read(self.snapshot, &file, path, &mut findings);
         let beside = file.parent().unwrap_or(self.here);
         self.search.extend(source.spec().get("packagesDir").as_str().map(|folder| beside.join(folder)));
         self.search.extend([beside.join("packages"), beside.to_owned()]);
-        for entry in source.spec().get("packages").items().filter(|entry| source.is_sound_below(entry.id)) {
+        let entries = || source.spec().get("packages").items();
+        let placed = |key: Node| entries().find(|entry| entry.is_map() && entry.get("key").text() == key.text());
+        for entry in entries() {
             let key = if entry.is_map() { entry.get("key") } else { entry };
-            let refuse = |node: Node, message| node.finding(Code::PackageNotFound, message);
-            let found = match entry.get("path") {
-                _ if entry.has("git") => {
-                    Err(refuse(entry.get("git"), "packages in git repositories cannot be read yet".to_owned())
-                        .hint("check the repository out, and name the package by `path`"))
+            // `None` where the file has a finding about its shape already.
+            let found = match (placed(key), entry.get("path")) {
+                _ if !source.is_sound_below(entry.id) => None,
+                (Some(first), _) if first.id != entry.id => {
+                    let message = format!("the package `{}` has two sources", key.text());
+                    let twice = key.finding(Code::DuplicateObject, message).related(first.focus(), "this is the first");
+                    findings.extend(entry.is_map().then_some(twice));
+                    continue;
                 }
-                path if path.exists() => (self.package_at(&beside.join(path.text())))
-                    .ok_or_else(|| refuse(path, format!("there is no `{MANIFEST}` in `{}`", path.text()))),
-                _ => self.look_up(key, &self.here.join("packages")).map_err(|finding| *finding),
+                _ if entry.has("git") => GitSource::of(&source, entry).map(&mut *fetch),
+                (_, path) if path.exists() => Some(self.package_at(&beside.join(path.text())).ok_or_else(|| {
+                    Box::new(
+                        path.finding(Code::PackageNotFound, format!("there is no `{MANIFEST}` in `{}`", path.text())),
+                    )
+                })),
+                _ => Some(self.look_up(key, beside)),
             };
-            match found {
-                Ok(folder) => self.named.push((key.text().into(), folder)),
-                Err(finding) => findings.push(finding),
+            match found.map(|found| found.map_err(|finding| findings.push(*finding))) {
+                Some(Ok(folder)) => {
+                    self.workspace.fetched.extend(entry.has("git").then(|| folder.clone()));
+                    self.named.push((key.text().into(), folder));
+                }
+                _ => self.lost.push(key.text().into()),
             }
         }
+        self.workspace.is_partial = !self.lost.is_empty();
         self.workspace.findings = findings;
         self.workspace.installation = Some(source);
     }
 
-    /// The folder of the package that the scalar `key` names. `last` is searched after the usual folders.
-    fn look_up(&self, key: Node, last: &Path) -> Result<PathBuf, Box<Finding>> {
-        let shelves = || self.search.iter().map(PathBuf::as_path).chain([last]);
-        let named = self.named.iter().find(|(name, _)| &**name == key.text()).map(|(_, folder)| folder.clone());
+    /// The folder of the package that the scalar `key` names. `near` is searched after the usual folders.
+    fn look_up(&self, key: Node, near: &Path) -> Result<PathBuf, Box<Finding>> {
+        let last = self.here.join("packages");
+        let shelves = || self.search.iter().map(PathBuf::as_path).chain([near, &last]);
+        let named = self.named.iter().find(|(name, _)| !self.workspace.is_apart && &**name == key.text());
+        let named = named.map(|(_, folder)| folder.clone());
         named.or_else(|| shelves().find_map(|shelf| self.package_at(&shelf.join(key.text())))).ok_or_else(|| {
             let known: BTreeSet<_> =
                 shelves().flat_map(|shelf| self.packages_in(shelf)).map(|folder| folder_name(&folder)).collect();
@@ -229,6 +297,10 @@ impl Finder<'_> {
         reach.whole &= source.sound(source.spec().id).is_some() && source.is_sound_below(requires.id);
         self.opening.push((key, folder.clone()));
         for name in package.manifest.requires.iter().filter_map(|requirement| source.sound(requirement.package.node)) {
+            if self.lost.iter().any(|lost| &**lost == name.text()) {
+                reach.whole = false;
+                continue;
+            }
             match self
                 .look_up(name, folder.parent().unwrap_or(&folder))
                 .and_then(|found| self.without_cycle(name, found))
