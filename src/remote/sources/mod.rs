@@ -1,1 +1,4 @@
-//! sources.
+//! The git sources of an installation.
+
+pub mod content;
+pub mod lock;
