@@ -1,5 +1,6 @@
 //! The command line: a thin shell over the library.
 
+mod changed;
 mod check;
 mod completions;
 mod describe;

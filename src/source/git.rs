@@ -7,8 +7,22 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{File, Memory, Snapshot};
+use crate::secret::mask_urls;
 
-const LINK_MODE: &str = "120000";
+/// A file of a commit.
+pub struct Entry {
+    /// From the top of the repository, with `/`.
+    pub path: String,
+    pub id: String,
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Plain,
+    Executable,
+    Link,
+}
 
 /// A revision, with its files at the paths that they would have in the work tree.
 pub struct Revision {
@@ -20,7 +34,7 @@ pub struct Revision {
 }
 
 /// One `git cat-file --batch`, which gives blobs as they are asked for.
-struct Store {
+pub struct Store {
     child: Child,
     requests: ChildStdin,
     answers: BufReader<ChildStdout>,
@@ -37,19 +51,12 @@ impl Revision {
         }
         let commit = output(&root, &["rev-parse", "--verify", "--quiet", &format!("{revision}^{{commit}}")])
             .map_err(|_| unknown())?;
-        let listing = output(&root, &["ls-tree", "-r", "-z", "--full-tree", commit.trim()])?;
-        let (mut blobs, mut links) = (BTreeMap::new(), Vec::new());
-        for (about, path) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
-            match about.split(' ').collect::<Vec<_>>()[..] {
-                [LINK_MODE, _, id] => links.push((root.join(path), id)),
-                [_, "blob", id] => _ = blobs.insert(root.join(path), id.to_owned()),
-                _ => {}
-            }
-        }
+        let (links, blobs): (Vec<_>, _) =
+            tree(&root, commit.trim())?.into_iter().partition(|entry| entry.mode == Mode::Link);
         let mut opened =
             Self { names: Memory::default(), blobs: BTreeMap::new(), store: Mutex::new(Store::open(&root)?), root };
-        blobs.into_iter().for_each(|(path, id)| opened.add(path, id));
-        links.into_iter().try_for_each(|(link, id)| opened.follow(&link, id))?;
+        blobs.into_iter().for_each(|blob| opened.add(opened.root.join(blob.path), blob.id));
+        links.into_iter().try_for_each(|link| opened.follow(&opened.root.join(link.path), &link.id))?;
         Ok(opened)
     }
 
@@ -73,16 +80,7 @@ impl Revision {
     }
 
     fn blob(&self, id: &str) -> io::Result<String> {
-        let Store { requests, answers, .. } = &mut *self.store.lock().unwrap_or_else(PoisonError::into_inner);
-        requests.write_all(format!("{id}\n").as_bytes())?;
-        let mut header = String::new();
-        answers.read_line(&mut header)?;
-        let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok());
-        let size = size.ok_or_else(|| io::Error::other(format!("git lacks the object {id}")))?;
-        // A line end follows the content.
-        let mut content = vec![0; size + 1];
-        answers.read_exact(&mut content)?;
-        content.pop();
+        let content = self.store.lock().unwrap_or_else(PoisonError::into_inner).blob(id)?;
         String::from_utf8(content).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
     }
 }
@@ -103,11 +101,25 @@ impl Snapshot for Revision {
 }
 
 impl Store {
-    fn open(root: &Path) -> io::Result<Self> {
+    pub fn open(root: &Path) -> io::Result<Self> {
         let mut command = git(root, &["cat-file", "--batch"]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let (requests, answers) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self { child, requests, answers: BufReader::new(answers) })
+    }
+
+    pub fn blob(&mut self, id: &str) -> io::Result<Vec<u8>> {
+        let Self { requests, answers, .. } = self;
+        requests.write_all(format!("{id}\n").as_bytes())?;
+        let mut header = String::new();
+        answers.read_line(&mut header)?;
+        let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok());
+        let size = size.ok_or_else(|| io::Error::other(format!("git lacks the object {id}")))?;
+        // A line end follows the content.
+        let mut content = vec![0; size + 1];
+        answers.read_exact(&mut content)?;
+        content.pop();
+        Ok(content)
     }
 }
 
@@ -117,24 +129,44 @@ impl Drop for Store {
     }
 }
 
+/// The files of a commit. Submodules are left out.
+pub fn tree(folder: &Path, commit: &str) -> io::Result<Vec<Entry>> {
+    let listing = output(folder, &["ls-tree", "-r", "-z", "--full-tree", commit])?;
+    let entry = |line: &str| {
+        let (about, path) = line.split_once('\t')?;
+        let (mode, id) = match about.split(' ').collect::<Vec<_>>()[..] {
+            ["120000", _, id] => (Mode::Link, id),
+            ["100755", _, id] => (Mode::Executable, id),
+            [_, "blob", id] => (Mode::Plain, id),
+            _ => return None,
+        };
+        Some(Entry { path: path.to_owned(), id: id.to_owned(), mode })
+    };
+    Ok(listing.split('\0').filter_map(entry).collect())
+}
+
 fn git(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
-    // A hook sets these for its own folder, and under them git would take `folder` for the top of the work tree.
-    command.arg("-C").arg(folder).args(arguments).env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+    command.arg("-C").arg(folder).args(arguments);
+    // A hook sets these for its own repository, which git would then take for the one at `folder`.
+    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_QUARANTINE_PATH"] {
+        command.env_remove(name);
+    }
     command
 }
 
-fn output(folder: &Path, arguments: &[&str]) -> io::Result<String> {
+/// What a git command prints. The error is a whole message.
+pub fn output(folder: &Path, arguments: &[&str]) -> io::Result<String> {
     let output = git(folder, arguments).output().map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => io::Error::other("`git` is not installed, or not on the PATH"),
         _ => io::Error::other(format!("`git` cannot be run: {error}")),
     })?;
     if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        return Err(io::Error::other(format!(
-            "git says: {}",
-            said.lines().next().unwrap_or_default().trim_start_matches("fatal: ")
-        )));
+        // The cause may come from ssh or the server, ahead of git's own line. Only advice follows that.
+        let said = mask_urls(&String::from_utf8_lossy(&output.stderr));
+        let (before, fatal) = said.split_once("fatal: ").unwrap_or((&said, ""));
+        let lines: Vec<_> = before.lines().chain(fatal.lines().next()).filter(|line| !line.is_empty()).collect();
+        return Err(io::Error::other(format!("git says: {}", lines.join("; "))));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

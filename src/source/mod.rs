@@ -1,6 +1,6 @@
 //! File texts and positions in them.
 
-mod git;
+pub mod git;
 mod snapshot;
 mod watch;
 
