@@ -1,0 +1,1 @@
+//! Instances that began elsewhere, and go on in this world.
