@@ -79,8 +79,12 @@ impl Loader<'_> {
                 "is not a file that the platform receives: it must end in `.yaml`, `.yml` or `.json`, and not be hidden",
             ));
         }
+        if !self.published.holds() {
+            return Err(refuse("is more than the package can hold"));
+        }
         let file = self.snapshot.read(&path).map_err(|error| refuse(&format!("cannot be read: {error}")))?;
         let (schema, faults) = yaml::parse_by_name(&file);
+        self.published.spend(schema.size());
         findings.extend(faults);
         if schema.is_complete() { Ok(schema) } else { Err(refuse("does not parse")) }
     }

@@ -6,17 +6,16 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::budget::Budget;
 use super::scenario::{Drafts, classify};
 use super::variables::{Environment, Values};
 use super::{MANIFEST, Object, Observation, Package, Scenario, Source};
-use crate::finding::{Code, Finding};
+use crate::finding::{Code, Finding, Severity};
 use crate::model::Kind;
 use crate::model::manifest::Manifest;
 use crate::shape::{Decode, Dialect, Name};
 use crate::source::{File, Snapshot};
 use crate::yaml::{self, Document, Size};
-
-const MAX_NODES: usize = 200_000;
 
 pub(super) struct Loader<'a> {
     pub snapshot: &'a dyn Snapshot,
@@ -24,6 +23,8 @@ pub(super) struct Loader<'a> {
     /// The files that the platform receives, within the package and in order.
     pub paths: &'a [String],
     pub values: Values<'a>,
+    pub published: Budget,
+    pub local: Budget,
 }
 
 enum Loaded {
@@ -41,7 +42,7 @@ impl Package {
     /// A package with only its manifest read, which is enough to follow `requires`.
     pub(super) fn open(snapshot: &dyn Snapshot, key: Name, folder: PathBuf) -> Self {
         let mut findings = Vec::new();
-        let document = parse(snapshot, &folder.join(MANIFEST), &mut findings);
+        let document = parse_within(snapshot, &folder, MANIFEST, &mut findings);
         let source = Source::of_kind(Kind::Package, MANIFEST, document, &mut findings);
         let written = source.root().get("key");
         if written.as_str().is_some_and(|written| written != &*key) {
@@ -69,15 +70,21 @@ impl Package {
 
     /// Reads all the other files.
     pub(super) fn load(&mut self, snapshot: &dyn Snapshot, environment: &Environment) {
-        let inner = |path: PathBuf| {
+        let inner = |path: &Path| {
             let segments: Vec<_> =
                 path.strip_prefix(&self.folder).ok()?.iter().map(|part| part.to_string_lossy()).collect();
             matches!(path.extension()?.to_str()?, "yaml" | "yml" | "json").then(|| segments.join("/"))
         };
-        let mut paths: Vec<_> = snapshot.list(&self.folder, usize::MAX).into_iter().filter_map(inner).collect();
+        let listed = snapshot.list(&self.folder, usize::MAX);
+        let mut paths = Vec::new();
+        for path in &listed {
+            match inner(path) {
+                Some(inner) => paths.push(inner),
+                None => self.findings.extend(linked_folder(snapshot, path, &self.folder)),
+            }
+        }
         paths.sort();
-        let loader =
-            Loader { snapshot, folder: &self.folder, paths: &paths, values: Values::new(&self.manifest, environment) };
+        let loader = Loader::new(snapshot, &self.folder, &paths, Values::new(&self.manifest, environment));
         let files: Vec<_> = paths.par_iter().map(|path| loader.file(path)).collect();
         let mut drafts = Drafts::new();
         for (path, (loaded, findings)) in paths.iter().zip(files) {
@@ -93,14 +100,25 @@ impl Package {
             }
         }
         let whole = self.sources().map(|source| &source.document).filter(|document| document.is_complete());
-        if let Some(excess) = whole.fold(Size::default(), |size, document| size + document.size()).excess(MAX_NODES) {
-            let message = format!("the platform refuses a package whose files together have {excess}");
-            self.findings
-                .push(self.manifest_source.root().finding(Code::InvalidYaml, message).hint("split the package"));
-        }
+        let excess = whole.fold(Size::default(), |size, document| size + document.size()).excess(Size::PACKAGE);
         // These come last because the platform does not read them, so they do not count towards its limits.
         self.scenarios.extend(loader.extended_scenarios(&drafts, &mut self.findings).into_iter().map(Arc::new));
         self.scenarios.sort_by(|a, b| a.source.path.cmp(&b.source.path));
+        let root = self.manifest_source.root();
+        let refusal = loader.refusal(excess).map(|(code, message)| root.finding(code, message));
+        if !(loader.published.holds() && loader.local.holds()) {
+            self.give_up();
+        }
+        self.findings.extend(refusal.map(|finding| finding.hint("split the package")));
+    }
+
+    /// Leaves the package as if nothing of it could be read: what was, before a budget ran out, is a matter of chance.
+    fn give_up(&mut self) {
+        (self.objects, self.scenarios, self.dictionaries, self.observations, self.findings) = Default::default();
+        self.unidentified = vec![None];
+        let manifest = Document::unread(self.manifest_source.document.file().clone());
+        self.manifest_source = Source::of_kind(Kind::Package, MANIFEST, manifest, &mut self.findings);
+        self.manifest = Manifest::decode(self.manifest_source.spec());
     }
 
     /// Every file that was read on its own account.
@@ -111,23 +129,53 @@ impl Package {
     }
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
+    pub fn new(snapshot: &'a dyn Snapshot, folder: &'a Path, paths: &'a [String], values: Values<'a>) -> Self {
+        Self { snapshot, folder, paths, values, published: Budget::published(), local: Budget::local() }
+    }
+
+    /// Why the package is too large, given what the platform's own count says.
+    fn refusal(&self, excess: Option<String>) -> Option<(Code, String)> {
+        let beyond = |budget: &Budget| (!budget.holds()).then(|| format!("more than {}", budget.describe()));
+        if let Some(excess) = beyond(&self.published).or(excess) {
+            return Some((
+                Code::InvalidYaml,
+                format!("the platform refuses a package whose files together have {excess}"),
+            ));
+        }
+        let message = format!("the extended scenarios and observation schemas come to {}", beyond(&self.local)?);
+        Some((Code::LimitExceeded, message))
+    }
+
+    fn read(&self, path: &str, budget: &Budget, findings: &mut Vec<Finding>) -> Document {
+        if !budget.holds() {
+            return Document::unread(File::new(self.folder.join(path), ""));
+        }
+        let document = parse_within(self.snapshot, self.folder, path, findings);
+        budget.spend(document.size());
+        document
+    }
+
     fn file(&self, path: &str) -> (Loaded, Vec<Finding>) {
         let mut findings = Vec::new();
-        let read = |findings: &mut _| parse(self.snapshot, &self.folder.join(path), findings);
+        let read = |findings: &mut _| self.read(path, &self.published, findings);
+        let read_local = |findings: &mut _| self.read(path, &self.local, findings);
         let top = path.split_once('/').map(|(top, _)| top);
         let loaded = match top {
             _ if path == MANIFEST || path.ends_with(".json") => Loaded::Nothing,
             Some("tests") if let Some((dialect, _)) = classify(path) => match dialect {
                 Dialect::Plain => Loaded::Scenario(self.plain_scenario(path, read(&mut findings), &mut findings)),
-                Dialect::Extended => Loaded::Draft(read(&mut findings)),
+                Dialect::Extended => Loaded::Draft(read_local(&mut findings)),
             },
             Some("tests") => {
-                findings.extend(undiscovered_test(path, &read(&mut Vec::new())));
+                findings
+                    .extend(undiscovered_test(path, &parse_within(self.snapshot, self.folder, path, &mut Vec::new())));
                 Loaded::Nothing
             }
             Some("schemas") => match Observation::kind_at(path) {
-                Some(kind) => Loaded::Observation(Observation::new(kind, path, read(&mut findings), &mut findings)),
+                Some(kind) => {
+                    Loaded::Observation(Observation::new(kind, path, read_local(&mut findings), &mut findings))
+                }
                 None => Loaded::Nothing,
             },
             Some("i18n") => Loaded::Dictionary(Source::new(path, read(&mut findings), Vec::new(), &mut findings)),
@@ -152,6 +200,29 @@ fn undiscovered_test(path: &str, document: &Document) -> Option<Finding> {
     })
 }
 
+/// A warning if `path` is a link to a folder outside the package, whose files the author may count on.
+fn linked_folder(snapshot: &dyn Snapshot, path: &Path, package: &Path) -> Option<Finding> {
+    // Only a folder has a `.` inside it.
+    (snapshot.leads_out(path, package) && snapshot.resolve(&path.join(".")).is_some())
+        .then(|| link_out(&File::new(path, "")).severity(Severity::Warning))
+}
+
+fn link_out(link: &Arc<File>) -> Finding {
+    Finding::new(Code::UnreadableFile, link.span(0..0), "this link leads out of the package, so it is not followed")
+        .hint("copy the files into the package, or make a package of them and name it in `requires`")
+}
+
+/// A package may come from anyone, and must not get at the other files of the machine that checks it.
+fn parse_within(snapshot: &dyn Snapshot, package: &Path, path: &str, findings: &mut Vec<Finding>) -> Document {
+    let path = package.join(path);
+    if !snapshot.leads_out(&path, package) {
+        return parse(snapshot, &path, findings);
+    }
+    let link = File::new(path, "");
+    findings.push(link_out(&link));
+    Document::unread(link)
+}
+
 /// A file that cannot be read gives a finding and an incomplete, empty document.
 pub(super) fn parse(snapshot: &dyn Snapshot, path: &Path, findings: &mut Vec<Finding>) -> Document {
     match snapshot.read(path) {
@@ -166,6 +237,9 @@ pub(super) fn parse(snapshot: &dyn Snapshot, path: &Path, findings: &mut Vec<Fin
                 io::ErrorKind::InvalidData => {
                     Finding::new(Code::UnreadableFile, file.span(0..0), "this file is not UTF-8 text")
                         .hint("the platform reads only UTF-8: save it so, not as UTF-16 or Windows-1251")
+                }
+                io::ErrorKind::FileTooLarge => {
+                    Finding::new(Code::InvalidYaml, file.span(0..0), format!("the platform refuses this file: {error}"))
                 }
                 _ => Finding::new(Code::UnreadableFile, file.span(0..0), format!("this file cannot be read: {error}")),
             });

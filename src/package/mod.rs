@@ -2,6 +2,7 @@
 //!
 //! Loading never fails. It returns what it could build, with findings.
 
+mod budget;
 mod catalog;
 mod codes;
 mod data_ref;
@@ -17,7 +18,7 @@ mod workspace;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use catalog::Catalog;
 pub use data_ref::file_reference;
@@ -72,6 +73,8 @@ pub struct Source {
     pub document: Arc<Document>,
     /// The nodes that broke the shape. What was decoded from them is a placeholder.
     flaws: HashSet<NodeId>,
+    /// The flaws and all the nodes above them, once somebody asks.
+    tainted: OnceLock<HashSet<NodeId>>,
 }
 
 #[derive(Debug)]
@@ -146,6 +149,7 @@ impl Source {
 
     /// Whether this node and all below it have their shape.
     pub fn is_sound_below(&self, id: NodeId) -> bool {
-        !self.flaws.iter().any(|&flaw| self.document.node(flaw).ancestors().any(|node| node.id == id))
+        let above = |&flaw: &NodeId| self.document.node(flaw).ancestors().map(|node| node.id);
+        self.flaws.is_empty() || !self.tainted.get_or_init(|| self.flaws.iter().flat_map(above).collect()).contains(&id)
     }
 }

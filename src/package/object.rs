@@ -17,7 +17,7 @@ impl Source {
     pub(super) fn new(path: &str, document: Document, faults: Vec<Fault>, findings: &mut Vec<Finding>) -> Self {
         let flaws = faults.iter().map(|fault| fault.node).collect();
         findings.extend(faults.into_iter().map(|fault| fault.finding));
-        Self { path: path.to_owned(), document: Arc::new(document), flaws }
+        Self { path: path.to_owned(), document: Arc::new(document), flaws, tainted: Default::default() }
     }
 
     /// A document that is no file of a package, and has no published shape.
@@ -46,8 +46,8 @@ impl Object {
         let (name, key) = (kind.name(), Json::from(key));
         let text = format!(r#"{{"apiVersion": "{API_VERSION}", "kind": "{name}", "key": {key}, "spec": {spec}}}"#);
         let (document, mut findings) = yaml::parse_json(&File::new("", text));
-        let loader =
-            Loader { snapshot: &Memory::default(), folder: Path::new(""), paths: &[], values: Default::default() };
+        let nothing = Memory::default();
+        let loader = Loader::new(&nothing, Path::new(""), &[], Default::default());
         loader.object("", document, &mut findings).filter(|object| object.source.is_sound())
     }
 }
@@ -70,7 +70,9 @@ impl Loader<'_> {
         }
         // The Python SDK judges the shape as written, and the platform again once variables have their values.
         let mut faults = shape_faults(kind, document.root());
-        if self.values.substitute(&mut document) && faults.is_empty() && matches!(kind, Kind::Process | Kind::Calendar)
+        if self.values.substitute(&mut document, &self.published)
+            && faults.is_empty()
+            && matches!(kind, Kind::Process | Kind::Calendar)
         {
             faults = shape_faults(kind, document.root());
             let workspace = document.root().get("spec").get("workspaceId");

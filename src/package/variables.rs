@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Object;
+use super::budget::Budget;
 use crate::model::Spec;
 use crate::model::manifest::Manifest;
-use crate::yaml::Document;
+use crate::yaml::{Document, Size};
 
 /// The values that an installation supplies.
 #[derive(Clone, Debug, Default)]
@@ -36,7 +37,7 @@ impl Environment {
 
 /// The declared variables of one package that have a value.
 #[derive(Debug, Default)]
-pub(super) struct Values<'a>(HashMap<&'a str, &'a str>);
+pub struct Values<'a>(HashMap<&'a str, &'a str>);
 
 impl<'a> Values<'a> {
     pub fn new(manifest: &'a Manifest, environment: &'a Environment) -> Self {
@@ -50,9 +51,17 @@ impl<'a> Values<'a> {
         Self(values.collect())
     }
 
-    /// Says whether anything changed.
-    pub fn substitute(&self, document: &mut Document) -> bool {
-        !self.0.is_empty() && substitute(document, |name| self.0.get(name).map(|value| value.to_string()))
+    pub fn get(&self, name: &str) -> Option<&'a str> {
+        self.0.get(name).copied()
+    }
+
+    /// Says whether anything changed. A long value may be named many times, so each use is paid for.
+    pub(super) fn substitute(&self, document: &mut Document, budget: &Budget) -> bool {
+        let value = |name: &str| {
+            let value = self.get(name).filter(|_| budget.holds())?;
+            budget.spend(Size { characters: value.chars().count(), ..Size::default() }).then(|| value.to_string())
+        };
+        !self.0.is_empty() && substitute(document, value)
     }
 }
 

@@ -1,20 +1,38 @@
 //! Where files come from. Nothing above this module knows whether that is the disk.
 
-use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::collections::{BTreeMap, HashSet};
+use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::File;
 
+/// No text of the platform's 4,000,000 characters is longer.
+const MAX_BYTES: u64 = 16 << 20;
+
+/// Refuses a file of this length before any of it is read.
+pub(super) fn within_limit(bytes: u64) -> io::Result<()> {
+    match bytes {
+        ..=MAX_BYTES => Ok(()),
+        _ => Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than {} MiB", MAX_BYTES >> 20))),
+    }
+}
+
 pub trait Snapshot: Sync {
     fn read(&self, path: &Path) -> io::Result<Arc<File>>;
 
     /// The files at most `depth` levels below `folder`, in no particular order. Hidden paths are left out.
+    ///
+    /// At any depth, `usize::MAX`, the search stays within `folder`: a link to a folder elsewhere is listed, not entered.
     fn list(&self, folder: &Path, depth: usize) -> Vec<PathBuf>;
 
     /// The one absolute name of an existing file or folder.
     fn resolve(&self, path: &Path) -> Option<PathBuf>;
+
+    /// Whether a path from the list of all that the resolved `folder` holds is a link to somewhere else.
+    fn leads_out(&self, path: &Path, folder: &Path) -> bool {
+        self.resolve(path).is_some_and(|target| !target.starts_with(folder))
+    }
 }
 
 pub struct Disk;
@@ -30,6 +48,20 @@ impl Disk {
     pub fn find(root: &Path, name: &str) -> impl Iterator<Item = PathBuf> {
         let walk = ignore::WalkBuilder::new(root).require_git(false).build();
         walk.flatten().filter(move |entry| entry.file_name() == name).map(ignore::DirEntry::into_path)
+    }
+
+    /// Reads a file that the user named, which may be a pipe or a device.
+    pub fn read_any(path: &Path) -> io::Result<Arc<File>> {
+        Self::read_about(path, 0)
+    }
+
+    /// A file may hold more than the `length` that it claims.
+    fn read_about(path: &Path, length: u64) -> io::Result<Arc<File>> {
+        within_limit(length)?;
+        let mut text = String::with_capacity(length as usize + 1);
+        let mut file = std::fs::File::open(path)?.take(MAX_BYTES + 1);
+        let read = file.read_to_string(&mut text);
+        within_limit(MAX_BYTES + 1 - file.limit()).and(read).map(|_| File::new(path, text))
     }
 
     /// Replaces a file in one step, unless it no longer holds what was read. A link to it stays a link.
@@ -53,22 +85,46 @@ impl Disk {
 
 impl Snapshot for Disk {
     fn read(&self, path: &Path) -> io::Result<Arc<File>> {
-        Ok(File::new(path, std::fs::read_to_string(path)?))
+        let metadata = std::fs::metadata(path)?;
+        // Opening a pipe waits for a writer. Reading a folder fails with its own cause.
+        if !metadata.is_file() && !metadata.is_dir() {
+            return Err(io::Error::other("it is a pipe or a device, not a file"));
+        }
+        Self::read_about(path, metadata.len())
     }
 
     fn list(&self, folder: &Path, depth: usize) -> Vec<PathBuf> {
+        let (mut unentered, mut entered) = (Vec::new(), HashSet::new());
+        // A few links to the same folders make billions of paths, so each folder is entered through one at most.
+        let mut enters = |link: &Path| match self.resolve(link).zip(self.resolve(folder)) {
+            Some((target, folder)) if target.starts_with(&folder) => entered.insert(target),
+            _ => {
+                unentered.push(link.to_owned());
+                false
+            }
+        };
         let walk = walkdir::WalkDir::new(folder).min_depth(1).max_depth(depth).follow_links(true).into_iter();
-        walk.filter_entry(|entry| !is_hidden(entry.file_name()))
+        let walk = walk.filter_entry(|entry| {
+            let is_detour = depth == usize::MAX && entry.path_is_symlink() && entry.file_type().is_dir();
+            !is_hidden(entry.file_name()) && (!is_detour || enters(entry.path()))
+        });
+        let mut paths: Vec<_> = walk
             .filter_map(|entry| match entry {
-                Ok(entry) => entry.file_type().is_file().then(|| entry.into_path()),
+                Ok(entry) => (!entry.file_type().is_dir()).then(|| entry.into_path()),
                 // A dangling link stays in the list, so that reading it reports the cause.
-                Err(error) => error.path().map(Path::to_owned),
+                Err(error) => error.path().filter(|path| !path.file_name().is_some_and(is_hidden)).map(Path::to_owned),
             })
-            .collect()
+            .collect();
+        paths.extend(unentered);
+        paths
     }
 
     fn resolve(&self, path: &Path) -> Option<PathBuf> {
         dunce::canonicalize(path).ok()
+    }
+
+    fn leads_out(&self, path: &Path, folder: &Path) -> bool {
+        path.is_symlink() && self.resolve(path).is_some_and(|target| !target.starts_with(folder))
     }
 }
 
@@ -137,6 +193,10 @@ impl Snapshot for Overlay<'_> {
 
     fn resolve(&self, path: &Path) -> Option<PathBuf> {
         self.below.resolve(path).or_else(|| self.files.resolve(path))
+    }
+
+    fn leads_out(&self, path: &Path, folder: &Path) -> bool {
+        self.below.leads_out(path, folder)
     }
 }
 

@@ -7,11 +7,13 @@ use std::sync::Arc;
 use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 
 use super::scalar::{self, Scalar, Style, Typed, quoted_length};
-use super::size::{MAX_DEPTH, MAX_NODES, Size};
+use super::size::Size;
 use super::syntax_error;
-use super::tree::{Content, Document, NodeId};
+use super::tree::{Content, Document, Node, NodeId};
 use crate::finding::{Code, Finding, Safety};
 use crate::source::{Edit, File};
+
+const MAX_DEPTH: usize = Size::FILE.depth;
 
 /// Reads a YAML file. After a syntax error the tree holds what came before it.
 pub fn parse(file: &Arc<File>) -> (Document, Vec<Finding>) {
@@ -58,6 +60,9 @@ struct Builder<'a> {
     ascii: bool,
     /// Where the last node that was read ends.
     read_to: usize,
+    /// The characters in the scalars that aliases have repeated.
+    repeated: usize,
+    oversized: bool,
 }
 
 type Step = Result<(), Box<Finding>>;
@@ -76,26 +81,46 @@ impl<'a> Builder<'a> {
             cursor: (0, 0),
             ascii: file.text().is_ascii(),
             read_to: 0,
+            repeated: 0,
+            oversized: false,
         }
     }
 
     fn run(mut self, text: &str) -> (Document, Vec<Finding>) {
-        let read = self.read(text);
-        self.document.size = Size::of(self.document.root());
-        let control = if self.json { None } else { syntax_error::control_character(self.file) };
-        if let Err(finding) = read {
-            self.findings.push(control.unwrap_or(*finding));
-            self.document.complete = false;
-            while !self.open.is_empty() {
-                self.close(None);
-            }
-        } else if let Some(excess) = self.document.size.excess(MAX_NODES) {
-            self.findings.push(*self.too_large(0..0, &excess));
-            self.document.complete = false;
-        } else {
-            self.findings.extend(control);
+        let source = text.chars().count();
+        let read = self.within_limits(Size { source, ..Size::default() }).and_then(|()| self.read(text));
+        while !self.open.is_empty() {
+            self.close(None);
         }
+        self.document.size = Size { source, ..Size::of(self.document.root()) };
+        let control = if self.json { None } else { syntax_error::control_character(self.file) };
+        let refusal = match read {
+            Ok(()) => self.within_limits(self.document.size).err().map(|finding| *finding),
+            Err(finding) => Some(control.clone().unwrap_or(*finding)),
+        };
+        self.document.complete = refusal.is_none();
+        // A syntax error may hide the excess of what came before it.
+        if self.oversized || self.document.size.excess(Size::FILE).is_some() {
+            self.findings.clear();
+            self.keep_identity();
+        }
+        self.findings.extend(refusal.or(control));
         (self.document, self.findings)
+    }
+
+    /// Empties all but the top two levels, which say what the file defines, so that nothing else has to bear its size.
+    fn keep_identity(&mut self) {
+        let deeper: Vec<_> = self.document.root().children().flat_map(Node::children).map(|node| node.id).collect();
+        for id in deeper {
+            match &mut self.document.slots[id.index()].content {
+                Content::List(items) => items.clear(),
+                Content::Map(entries) => entries.clear(),
+                _ => {}
+            }
+        }
+        // It has its own finding, and should not sink its package too. Its nodes still take memory.
+        let source = self.document.size.source.min(Size::FILE.source);
+        self.document.size = Size { nodes: self.document.slots.len(), source, ..Size::default() };
     }
 
     fn read(&mut self, text: &str) -> Step {
@@ -103,8 +128,12 @@ impl<'a> Builder<'a> {
         for event in Parser::new_from_str(text) {
             let (event, span) = event.map_err(|error| {
                 let offset = self.byte(error.marker().index());
+                // The scanner reads ahead, and has a limit of its own on brackets.
+                if error.info().contains("recursion limit") {
+                    return self.too_deep(offset..offset);
+                }
                 let flow_start = self.open.iter().find(|open| open.in_flow).map(|open| open.start);
-                syntax_error::explain(self.file, error.info(), offset, flow_start)
+                Box::new(syntax_error::explain(self.file, error.info(), offset, flow_start))
             })?;
             let range = self.byte(span.start.index())..self.byte(span.end.index());
             match event {
@@ -119,9 +148,10 @@ impl<'a> Builder<'a> {
                 Event::Alias(anchor) => self.alias(anchor, range)?,
                 _ => {}
             }
-            if self.document.slots.len() > 2 * MAX_NODES {
-                return Err(self.too_large(0..0, &format!("more than {MAX_NODES} nodes")));
-            }
+            // Merges and repeated keys may yet drop some, so this only stops a file that is far past the limits.
+            let so_far =
+                Size { nodes: self.document.slots.len() / 2, characters: self.repeated / 2, ..Size::default() };
+            self.within_limits(so_far)?;
         }
         Ok(())
     }
@@ -145,7 +175,16 @@ impl<'a> Builder<'a> {
         Finding::new(Code::InvalidYaml, self.file.span(range), message)
     }
 
-    fn too_large(&self, range: Range<usize>, excess: &str) -> Box<Finding> {
+    fn within_limits(&mut self, size: Size) -> Step {
+        size.excess(Size::FILE).map_or(Ok(()), |excess| Err(self.too_large(0..0, &excess)))
+    }
+
+    fn too_deep(&mut self, range: Range<usize>) -> Box<Finding> {
+        self.too_large(range, &format!("more than {MAX_DEPTH} levels of nesting"))
+    }
+
+    fn too_large(&mut self, range: Range<usize>, excess: &str) -> Box<Finding> {
+        self.oversized = true;
         Box::new(self.invalid(range, format!("the platform refuses a file with {excess}, aliases expanded")))
     }
 
@@ -231,7 +270,7 @@ impl<'a> Builder<'a> {
 
     fn begin(&mut self, is_map: bool, anchor: usize, tag: Option<&Tag>, range: Range<usize>) -> Step {
         if self.open.len() > MAX_DEPTH {
-            return Err(self.too_large(range, &format!("more than {MAX_DEPTH} levels of nesting")));
+            return Err(self.too_deep(range));
         }
         let start = self.skip_properties(range.start, usize::from(anchor > 0) + usize::from(tag.is_some()));
         if let Some(tag) = tag.filter(|tag| !tag.is_yaml_core_schema() || tag.suffix != ["seq", "map"][is_map as usize])
@@ -261,8 +300,10 @@ impl<'a> Builder<'a> {
         let Some(&definition) = self.anchors.get(&anchor) else {
             return Err(self.invalid(range, "this alias stands inside the node that it names").into());
         };
-        if self.open.len() + Size::of(self.document.node(definition)).depth > MAX_DEPTH {
-            return Err(self.too_large(range, &format!("more than {MAX_DEPTH} levels of nesting")));
+        let size = Size::of(self.document.node(definition));
+        self.repeated += size.characters;
+        if self.open.len() + size.depth > MAX_DEPTH {
+            return Err(self.too_deep(range));
         }
         let id = self.document.copy(None, definition);
         self.document.uses.insert(id, range.start as u32..range.end as u32);

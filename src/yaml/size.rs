@@ -2,21 +2,24 @@
 
 use super::tree::Node;
 
-pub(super) const MAX_NODES: usize = 100_000;
-pub(super) const MAX_DEPTH: usize = 100;
-const MAX_CHARACTERS: usize = 4_000_000;
-const MAX_POINTERS: usize = 20_000_000;
-
 /// What the platform's size limits count, with aliases expanded.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Size {
     pub nodes: usize,
+    /// In scalars.
     pub characters: usize,
+    /// The characters of the JSON pointers of all nodes.
     pub pointers: usize,
     pub depth: usize,
+    /// The characters of the text as written.
+    pub source: usize,
 }
 
 impl Size {
+    pub const FILE: Self =
+        Self { nodes: 100_000, characters: 4_000_000, pointers: 20_000_000, depth: 100, source: 4_000_000 };
+    pub const PACKAGE: Self = Self { nodes: 200_000, ..Self::FILE };
+
     pub fn of(node: Node) -> Self {
         let mut size = Self::default();
         size.count(node, 0, 0);
@@ -27,27 +30,42 @@ impl Size {
         self.nodes += 1;
         self.pointers += pointer;
         self.depth = self.depth.max(depth);
-        if self.characters <= MAX_CHARACTERS {
-            self.characters += node.text().chars().count();
-        }
+        self.characters += node.text().chars().count();
         for (index, item) in node.items().enumerate() {
             self.count(item, depth + 1, pointer + 2 + index.checked_ilog10().unwrap_or(0) as usize);
         }
         for (key, value) in node.entries() {
+            let before = self.characters;
             self.count(key, depth + 1, 0);
-            self.count(value, depth + 1, pointer + 1 + key.text().len());
+            self.count(value, depth + 1, pointer + 1 + self.characters - before);
         }
     }
 
-    /// The limit that this size breaks, given how many nodes are allowed.
-    pub fn excess(self, max_nodes: usize) -> Option<String> {
+    /// The part of `limit` that this size breaks.
+    pub fn excess(self, limit: Self) -> Option<String> {
         let limits = [
-            (self.nodes, max_nodes, "nodes"),
-            (self.depth, MAX_DEPTH, "levels of nesting"),
-            (self.characters, MAX_CHARACTERS, "characters in scalars"),
-            (self.pointers, MAX_POINTERS, "characters in the paths of its nodes"),
+            (self.nodes, limit.nodes, "nodes"),
+            (self.depth, limit.depth, "levels of nesting"),
+            (self.characters, limit.characters, "characters in scalars"),
+            (self.pointers, limit.pointers, "characters in the paths of its nodes"),
+            (self.source, limit.source, "characters"),
         ];
         limits.iter().find(|(size, max, _)| size > max).map(|(_, max, what)| format!("more than {max} {what}"))
+    }
+}
+
+/// So many of the same, side by side.
+impl std::ops::Mul<usize> for Size {
+    type Output = Self;
+
+    fn mul(self, times: usize) -> Self {
+        Self {
+            nodes: self.nodes * times,
+            characters: self.characters * times,
+            pointers: self.pointers * times,
+            depth: self.depth,
+            source: self.source * times,
+        }
     }
 }
 
@@ -60,6 +78,7 @@ impl std::ops::Add for Size {
             characters: self.characters + other.characters,
             pointers: self.pointers + other.pointers,
             depth: self.depth.max(other.depth),
+            source: self.source + other.source,
         }
     }
 }

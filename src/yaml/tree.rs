@@ -42,6 +42,8 @@ pub(super) struct Slot {
     /// Where the text stands, without anchor, tag or trailing comment. For a copy, that is the definition.
     pub range: Range<u32>,
     pub parent: NodeId,
+    /// Its place among the parent's items or entries when it was adopted, which spares a search unless it has moved.
+    pub position: u32,
     /// An index into [`Document::files`].
     pub file: u8,
 }
@@ -66,7 +68,7 @@ pub struct Document {
 impl Document {
     pub(super) fn empty(file: Arc<File>) -> Self {
         Self {
-            slots: vec![Slot { content: Content::Absent, range: 0..0, parent: NodeId::ABSENT, file: 0 }],
+            slots: vec![Slot { content: Content::Absent, range: 0..0, parent: NodeId::ABSENT, position: 0, file: 0 }],
             root: NodeId::ABSENT,
             files: vec![file],
             uses: HashMap::new(),
@@ -96,6 +98,11 @@ impl Document {
         self.size
     }
 
+    /// How many nodes it holds, in its tree or not.
+    pub fn nodes(&self) -> usize {
+        self.slots.len()
+    }
+
     pub fn root(&self) -> Node<'_> {
         self.node(self.root)
     }
@@ -107,13 +114,18 @@ impl Document {
     /// Adds a node and adopts its children.
     pub(super) fn push(&mut self, content: Content, range: Range<u32>, file: u8) -> NodeId {
         let id = NodeId(self.slots.len() as u32);
-        let mut adopt = |child: NodeId| self.slots[child.index()].parent = id;
+        let mut adopt = |(child, position): (&NodeId, u32)| {
+            let slot = &mut self.slots[child.index()];
+            (slot.parent, slot.position) = (id, position);
+        };
         match &content {
-            Content::List(items) => items.iter().copied().for_each(adopt),
-            Content::Map(entries) => entries.iter().flat_map(|&(key, value)| [key, value]).for_each(&mut adopt),
+            Content::List(items) => items.iter().zip(0..).for_each(adopt),
+            Content::Map(entries) => {
+                entries.iter().zip(0..).flat_map(|((key, value), at)| [(key, at), (value, at)]).for_each(&mut adopt)
+            }
             _ => {}
         }
-        self.slots.push(Slot { content, range, parent: NodeId::ABSENT, file });
+        self.slots.push(Slot { content, range, parent: NodeId::ABSENT, position: 0, file });
         id
     }
 
@@ -260,8 +272,20 @@ impl<'a> Node<'a> {
 
     /// The key under which this node stands (itself, if it is a key); absent in a list and at the root.
     pub fn key(self) -> Node<'a> {
-        let entry = self.parent().entries().find(|(key, value)| key.id == self.id || value.id == self.id);
-        entry.map_or(self.absent(), |(key, _)| key)
+        let Content::Map(entries) = &self.parent().slot().content else { return self.absent() };
+        let index = self.position_in(entries, |&(key, value)| key == self.id || value == self.id);
+        index.map_or(self.absent(), |index| self.document.node(entries[index].0))
+    }
+
+    /// Where this node stands in its list.
+    fn index(self) -> Option<usize> {
+        let Content::List(items) = &self.parent().slot().content else { return None };
+        self.position_in(items, |&item| item == self.id)
+    }
+
+    fn position_in<T>(self, siblings: &[T], is_this: impl Fn(&T) -> bool) -> Option<usize> {
+        let adopted = self.slot().position as usize;
+        if siblings.get(adopted).is_some_and(&is_this) { Some(adopted) } else { siblings.iter().position(is_this) }
     }
 
     pub fn is_key(self) -> bool {
@@ -282,7 +306,7 @@ impl<'a> Node<'a> {
     pub fn pointer(self) -> String {
         let Some(parent) = self.parent().present() else { return String::new() };
         let mut pointer = parent.pointer();
-        match parent.items().position(|item| item.id == self.id) {
+        match self.index() {
             Some(index) => json::push_token(&mut pointer, &index.to_string()),
             None => json::push_token(&mut pointer, self.key().text()),
         }
@@ -313,7 +337,7 @@ impl<'a> Node<'a> {
         } else if key.exists() && key.slot().file == self.slot().file {
             key.span()
         } else {
-            span.range.end = span.range.end.min(span.file.line_at(span.range.start).end);
+            span.range.end = span.range.start + span.text().find(['\r', '\n']).unwrap_or(span.range.len());
             span
         }
     }

@@ -55,11 +55,11 @@ fn a_fixed_file_keeps_its_permissions_and_a_link_stays_a_link() {
 
     let scratch = Scratch::with_example("supplier-invoice");
     scratch.edit(SKILL, "version: \"1\"", "version: 1");
-    let (link, target) = (scratch.path(SKILL), scratch.path("shared.yaml"));
+    let (link, target) = (scratch.path(SKILL), scratch.path("supplier-invoice/.shared.yaml"));
     fs::rename(&link, &target).unwrap();
     symlink(&target, &link).unwrap();
     fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
     assert_eq!(scratch.run("check supplier-invoice --fix").status, 0);
-    assert!(link.is_symlink() && scratch.read("shared.yaml").contains("version: \"1\""));
+    assert!(link.is_symlink() && scratch.read("supplier-invoice/.shared.yaml").contains("version: \"1\""));
     assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
 }

@@ -16,10 +16,19 @@ use super::{Scenario, Source};
 use crate::finding::{self, Code, Finding};
 use crate::model::scenario::ScenarioFile;
 use crate::shape::{Decode, Dialect, Fault, Shaped, validate_in};
-use crate::yaml::Document;
+use crate::yaml::{Document, Size};
 
 /// The extended files of a package as written, by path.
 pub(super) type Drafts = BTreeMap<String, Document>;
+
+/// An extended file laid over its openings.
+struct Template<'a> {
+    path: &'a str,
+    document: Document,
+    /// `None` if the file cannot be put together.
+    table: Option<table::Table>,
+    findings: Vec<Finding>,
+}
 
 /// The dialect of a file under `tests/`, and its path without the suffix. `None` if it is no scenario.
 pub fn classify(path: &str) -> Option<(Dialect, &str)> {
@@ -31,7 +40,7 @@ pub fn classify(path: &str) -> Option<(Dialect, &str)> {
 impl Loader<'_> {
     pub(super) fn plain_scenario(&self, path: &str, mut document: Document, findings: &mut Vec<Finding>) -> Scenario {
         let mut faults = shape_faults(Dialect::Plain, &document);
-        if self.values.substitute(&mut document) && faults.is_empty() {
+        if self.values.substitute(&mut document, &self.published) && faults.is_empty() {
             faults = shape_faults(Dialect::Plain, &document);
         }
         Scenario::new(Dialect::Plain, Source::new(path, document, faults, findings))
@@ -39,7 +48,12 @@ impl Loader<'_> {
 
     /// One scenario for each extended file, or for each row of its table.
     pub(super) fn extended_scenarios(&self, drafts: &Drafts, findings: &mut Vec<Finding>) -> Vec<Scenario> {
-        let expanded: Vec<_> = drafts.par_iter().map(|(path, _)| self.expand(drafts, path)).collect();
+        let templates: Vec<_> = drafts.par_iter().map(|(path, _)| self.template(drafts, path)).collect();
+        // Every row is paid for by now, and none is made yet.
+        if !self.local.holds() {
+            return Vec::new();
+        }
+        let expanded: Vec<_> = templates.into_par_iter().flatten().map(|template| self.expand(template)).collect();
         let openings: HashSet<_> = drafts.keys().filter_map(|path| opening::find(drafts, path)).collect();
         let all_read = drafts.values().all(Document::is_complete);
         let (mut scenarios, mut found) = (Vec::new(), Vec::new());
@@ -59,23 +73,35 @@ impl Loader<'_> {
         scenarios
     }
 
-    fn expand(&self, drafts: &Drafts, path: &str) -> (Vec<Scenario>, Vec<Finding>) {
-        let (mut document, mut findings) = (drafts[path].clone(), Vec::new());
+    /// `None` once the budget has run out.
+    fn template<'a>(&self, drafts: &'a Drafts, path: &'a str) -> Option<Template<'a>> {
+        let mut findings = Vec::new();
         let Some(openings) = opening::chain(drafts, path, &mut findings) else {
-            return unusable(path, document, findings);
+            return Some(Template { path, document: drafts[path].clone(), table: None, findings });
         };
+        let imported = openings.iter().fold(Size::default(), |size, opening| size + opening.size());
+        if !self.local.spend(Size { nodes: imported.nodes, ..Size::default() }) {
+            return None;
+        }
+        let mut document = drafts[path].clone();
         let openings: Vec<_> = openings.into_iter().map(|opening| document.import(opening)).collect();
         let table = table::Table::read(&document, &openings, &mut findings);
         openings.iter().for_each(|&opening| opening::apply(&mut document, opening));
-        if table.is_too_large(&document) {
+        let Some(nodes) = table.weight(&document) else {
             let finding =
                 document.root().finding(Code::InvalidTest, "this scenario is too large once its values are in place");
             findings.push(finding.hint("split its table among several files"));
-            return unusable(path, document, findings);
-        }
+            return Some(Template { path, document, table: None, findings });
+        };
+        self.local.spend(Size { nodes, ..Size::default() });
+        Some(Template { path, document, table: Some(table), findings })
+    }
+
+    fn expand(&self, Template { path, document, table, mut findings }: Template) -> (Vec<Scenario>, Vec<Finding>) {
+        let Some(table) = table else { return unusable(path, document, findings) };
         let mut rows = Vec::new();
         for (mut document, mut faults) in table.fill(&document) {
-            self.values.substitute(&mut document);
+            self.values.substitute(&mut document, &self.local);
             let unfilled: HashSet<_> = faults.iter().map(|fault| fault.node).collect();
             let slips = shape_faults(Dialect::Extended, &document);
             faults.extend(slips.into_iter().filter(|fault| !unfilled.contains(&fault.node)));

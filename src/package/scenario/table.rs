@@ -7,7 +7,7 @@ use crate::finding::{Code, Finding};
 use crate::model::scenario::MAX_EXAMPLES;
 use crate::shape::Fault;
 use crate::suggest::closest;
-use crate::yaml::{Document, Node, NodeId};
+use crate::yaml::{Document, Node, NodeId, Size};
 
 /// How many nodes, roughly, all the rows of one file may come to.
 const MAX_WEIGHT: usize = 2_000_000;
@@ -45,15 +45,18 @@ impl Table {
         Self { rows: if rows.is_empty() { vec![NodeId::ABSENT] } else { ids(rows) }, defaults: ids(defaults) }
     }
 
-    /// A small file can multiply itself many times over, as with aliases.
-    pub fn is_too_large(&self, template: &Document) -> bool {
+    /// How many nodes the rows come to, unless too many: a small file can multiply itself, as with aliases.
+    pub fn weight(&self, template: &Document) -> Option<usize> {
         let names: Vec<_> =
             fillable(template.root()).flat_map(|node| marks(node.text())).filter_map(|mark| mark.1).collect();
-        let copies = self.rows.iter().flat_map(|&row| {
-            names.iter().filter_map(move |name| self.value(template.node(row), name)).chain([template.root()])
+        let weight = |size: Size| size.nodes + size.characters / 64;
+        // Each row copies every node of the template, even those that an opening left over.
+        let whole = weight(Size { nodes: template.nodes(), ..Size::of(template.root()) });
+        let mut weights = self.rows.iter().flat_map(|&row| {
+            let values = names.iter().map(move |name| self.value(template.node(row), name));
+            [whole].into_iter().chain(values.map(move |value| value.map_or(1, |value| weight(Size::of(value)))))
         });
-        let mut weights = copies.flat_map(Node::descendants).map(|node| 1 + node.text().len() / 64);
-        weights.try_fold(MAX_WEIGHT, usize::checked_sub).is_none()
+        weights.try_fold(MAX_WEIGHT, usize::checked_sub).map(|left| MAX_WEIGHT - left)
     }
 
     fn value<'a>(&self, row: Node<'a>, name: &str) -> Option<Node<'a>> {
