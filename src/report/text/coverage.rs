@@ -11,11 +11,16 @@ pub fn coverage(run: &Run, places: &Places) -> String {
     run.covered().iter().map(|covered| subject(covered, is_itemised, places)).collect()
 }
 
+/// For people, where reports for programs have the key.
+pub fn counter_name(key: &str) -> String {
+    key.replace("decisionRows", "decision rows")
+}
+
 fn subject(covered: &Covered, is_itemised: bool, places: &Places) -> String {
     let mut out = format!("coverage of {} {}\n", covered.noun, printable(covered.key));
     let width = covered.items().filter(|item| !item.covered).map(|item| item.name.chars().count()).max().unwrap_or(0);
     for (name, counter) in covered.counters.iter().filter(|(_, counter)| counter.total() > 0) {
-        let name = name.replace("decisionRows", "decision rows");
+        let name = counter_name(name);
         let _ = writeln!(out, "  {name:13} {:>3}/{}", counter.covered(), counter.total());
         for item in counter.missing().filter(|_| is_itemised) {
             let place = places.of(&covered.span(item));

@@ -14,11 +14,12 @@ use anstyle::{AnsiColor, Style};
 use super::{Counts, Places, printable};
 use crate::finding::Finding;
 use crate::suggest::count;
-pub use coverage::coverage;
+pub use coverage::{counter_name, coverage};
 pub use excerpt::Excerpts;
 pub use failure::failures;
 pub use replay::replay;
 pub use run::{run, run_summary};
+pub use trace::{Entry, timeline};
 
 pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(super) const WARY: Style = AnsiColor::Yellow.on_default().bold();

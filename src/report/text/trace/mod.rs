@@ -3,8 +3,6 @@
 mod decisions;
 mod inputs;
 
-use std::fmt::Write;
-
 use anstyle::Style;
 
 use super::{BAD, GOOD};
@@ -26,8 +24,21 @@ struct Told<'a> {
     zone: Zone,
 }
 
+/// One line of a timeline.
+pub enum Entry {
+    /// A step of the scenario. `is_met` is set for an `expect` that holds.
+    Step {
+        text: String,
+        is_met: bool,
+    },
+    Clock(String),
+    Cause(String),
+    Effect(String),
+    Failure(String),
+}
+
 struct Timeline {
-    out: String,
+    entries: Vec<Entry>,
     zone: Zone,
     shown: Option<Instant>,
 }
@@ -35,12 +46,12 @@ struct Timeline {
 impl Timeline {
     fn clock(&mut self, now: Instant) {
         if self.shown.replace(now) != Some(now) {
-            let _ = writeln!(self.out, "    {FAINT}@ {}{FAINT:#}", self.zone.show(now));
+            self.entries.push(Entry::Clock(self.zone.show(now)));
         }
     }
 
     fn cause(&mut self, text: &str) {
-        let _ = writeln!(self.out, "    > {}", printable(text));
+        self.entries.push(Entry::Cause(text.to_owned()));
     }
 
     /// A line of the log of tasks. It says which task it is about, if there is more than one.
@@ -53,20 +64,31 @@ impl Timeline {
     }
 
     fn failures(&mut self, failures: &[Failure]) {
-        for failure in failures {
-            let _ = writeln!(self.out, "    {BAD}FAILED{BAD:#} {}", printable(&failure.message));
-        }
+        self.entries.extend(failures.iter().map(|failure| Entry::Failure(failure.message.clone())));
     }
 
     fn effect(&mut self, text: &str) {
-        let _ = writeln!(self.out, "        {}", printable(text));
+        self.entries.push(Entry::Effect(text.to_owned()));
     }
 }
 
 pub fn trace(verdict: &Verdict, places: &Places) -> String {
+    let title = printable(&format!("{}: {}", verdict.scenario.source.path, verdict.scenario.file.name));
+    let line = |entry: Entry| match entry {
+        Entry::Step { text, is_met: true } => format!("  {STRONG}{}{STRONG:#}  {GOOD}ok{GOOD:#}\n", printable(&text)),
+        Entry::Step { text, is_met: false } => format!("  {STRONG}{}{STRONG:#}\n", printable(&text)),
+        Entry::Clock(text) => format!("    {FAINT}@ {text}{FAINT:#}\n"),
+        Entry::Cause(text) => format!("    > {}\n", printable(&text)),
+        Entry::Effect(text) => format!("        {}\n", printable(&text)),
+        Entry::Failure(text) => format!("    {BAD}FAILED{BAD:#} {}\n", printable(&text)),
+    };
+    let lines: String = timeline(verdict, places).into_iter().map(line).collect();
+    format!("{STRONG}trace of {title}{STRONG:#}\n{lines}\n")
+}
+
+pub fn timeline(verdict: &Verdict, places: &Places) -> Vec<Entry> {
     let (source, story) = (&verdict.scenario.source, &verdict.story);
-    let title = printable(&format!("{}: {}", source.path, verdict.scenario.file.name));
-    let mut timeline = Timeline { out: format!("{STRONG}trace of {title}{STRONG:#}\n"), zone: story.zone, shown: None };
+    let mut timeline = Timeline { entries: Vec::new(), zone: story.zone, shown: None };
     let journals = verdict
         .instances
         .iter()
@@ -78,13 +100,12 @@ pub fn trace(verdict: &Verdict, places: &Places) -> String {
         let node = source.document.node(beat.node);
         let failed = &verdict.failures[std::mem::replace(&mut failures, beat.failures)..beat.failures];
         if node.exists() {
-            let met =
-                if failed.is_empty() && node.has("expect") { format!("  {GOOD}ok{GOOD:#}") } else { String::new() };
-            let (line, what) = (places.of(&node.focus()).line, printable(&heading(node)));
+            let is_met = failed.is_empty() && node.has("expect");
+            let (line, what) = (places.of(&node.focus()).line, heading(node));
             let file = node.span().file;
             let opening = file.path().file_name().filter(|_| file != *source.document.file());
-            let of = opening.map(|name| format!(" of {}", printable(&name.to_string_lossy()))).unwrap_or_default();
-            let _ = writeln!(timeline.out, "  {STRONG}line {line}{of}: {what}{STRONG:#}{met}");
+            let of = opening.map(|name| format!(" of {}", name.to_string_lossy())).unwrap_or_default();
+            timeline.entries.push(Entry::Step { text: format!("line {line}{of}: {what}"), is_met });
         }
         while let Some(told) = inputs.next_if(|told| told.taken.number <= beat.inputs) {
             timeline.clock(told.taken.record.input.at);
@@ -101,7 +122,7 @@ pub fn trace(verdict: &Verdict, places: &Places) -> String {
         timeline.failures(failed);
     }
     timeline.failures(&verdict.failures[failures..]);
-    timeline.out + "\n"
+    timeline.entries
 }
 
 /// The kind of a step and what it is about.

@@ -1,0 +1,73 @@
+//! Diagrams as SVG, laid out here: no other program, font or script is needed.
+
+mod card;
+mod chain;
+mod figure;
+mod flow;
+mod paint;
+mod text;
+
+use std::fmt::Write;
+
+use html_escape::encode_double_quoted_attribute;
+
+use super::Direction;
+use super::coverage::Coverage;
+use super::diagram::Diagram;
+use super::topic::Tone;
+use figure::Figure;
+
+/// Stages that would be wider than this side by side run downwards.
+const WIDEST_ROW: i32 = 1500;
+/// The room for a heading and the asides, however narrow the chain.
+const LEAST_ROOM: i32 = 760;
+const MARGIN: i32 = 24;
+
+/// A file of its own.
+pub fn document(diagrams: &[Diagram], direction: Option<Direction>) -> String {
+    let all = Figure::stack(diagrams.iter().map(|diagram| picture(diagram, direction)), 2 * MARGIN);
+    let titles: Vec<_> = diagrams.iter().map(|diagram| &*diagram.heading.title).collect();
+    element(all, &titles.join(", "), &format!("<style>\n{}</style>\n", style()), None)
+}
+
+/// For a page that has the [`style`].
+pub fn inline(diagram: &Diagram, direction: Option<Direction>, coverage: Option<&Coverage>) -> String {
+    element(picture(diagram, direction), &diagram.heading.title, "", coverage)
+}
+
+/// It uses no variables, which many programs that show SVG do not know.
+pub fn style() -> String {
+    let (mut light, mut dark) = (String::new(), String::new());
+    for tone in Tone::ALL {
+        let (name, (on_light, on_dark)) = (tone.name(), tone.colours());
+        let _ = writeln!(light, ".{name} {{ color: {on_light} }}");
+        let _ = writeln!(dark, "  .{name} {{ color: {on_dark} }}");
+    }
+    format!("{}{light}@media (prefers-color-scheme: dark) {{\n{dark}}}\n", include_str!("style.css").replace('\r', ""))
+}
+
+fn picture(diagram: &Diagram, direction: Option<Direction>) -> Figure {
+    let members: Vec<_> = diagram.chain.iter().map(|node| flow::apart(node, 120)).collect();
+    let fitting = if chain::breadth(&members) <= WIDEST_ROW { Direction::Right } else { Direction::Down };
+    let tones: Vec<_> = diagram.chain.iter().map(|node| node.card.topic.tone()).collect();
+    let chain = chain::chain(members, &tones, &diagram.links, direction.unwrap_or(fitting));
+    let room = chain.width.max(LEAST_ROOM);
+    let asides = diagram.asides.iter().map(|node| flow::apart(node, card::WIDTH)).collect();
+    Figure::stack([card::heading(&diagram.heading, room), chain, Figure::shelves(asides, room, MARGIN)], MARGIN)
+}
+
+fn element(content: Figure, title: &str, style: &str, coverage: Option<&Coverage>) -> String {
+    let (width, height) = (content.width + 2 * MARGIN, content.height + 2 * MARGIN);
+    // A page may shrink a picture to fit, but only while its text can be read.
+    let least = width * 7 / 10;
+    let mut figure = Figure::default();
+    figure.place(content, (MARGIN, MARGIN));
+    let mut out = format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"graph\" width=\"{width}\" height=\"{height}\" \
+         viewBox=\"0 0 {width} {height}\" style=\"--least: {least}px\" role=\"img\" aria-label=\"{}\">\n\
+         {style}<rect class=\"paper\" width=\"{width}\" height=\"{height}\" rx=\"10\"/>\n",
+        encode_double_quoted_attribute(title)
+    );
+    figure.pieces.iter().for_each(|piece| paint::piece(piece, coverage, &mut out));
+    out + "</svg>\n"
+}
