@@ -2,6 +2,7 @@
 //!
 //! All arithmetic is on the local wall clock, as if clocks never changed; only the result is converted back.
 
+mod spec;
 #[cfg(test)]
 mod tests;
 

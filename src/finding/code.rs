@@ -260,6 +260,7 @@ codes! {
     RuleWorkspaceImmutable = "rule_workspace_immutable", Error;
     InvalidExport = "invalid_export", Error;
     ServerUnavailable = "server_unavailable", Error;
+    ServerFinding = "server_finding", Error;
     InstanceNotReproduced = "instance_not_reproduced", Warning;
 
     "Scenarios":

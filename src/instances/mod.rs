@@ -6,6 +6,7 @@ mod export;
 mod fingerprint;
 mod published;
 mod replay;
+mod resumed;
 mod stored;
 
 use std::collections::HashMap;
@@ -15,6 +16,7 @@ pub use divergence::{Divergence, DivergenceKind};
 pub use export::{Damage, Entry, Format, Line, RawLine, calendar_name, read};
 pub use published::{Published, Version};
 pub use replay::{Replayed, rebuild, replay};
+pub use resumed::{Resumable, Resumed};
 pub use stored::Stored;
 
 use crate::check::{Analysis, Checked};

@@ -45,10 +45,13 @@ impl Package {
     /// The `saved` values over the declared defaults; `{}` for a package without settings.
     pub fn effective_settings(&self, saved: &Json) -> Json {
         let declared = self.manifest.settings.as_ref();
-        declared
-            .and_then(|settings| effective(settings.schema.json(), &[Some(saved)]))
-            .unwrap_or(Json::Object(Object::new()))
+        declared.map_or_else(|| json!({}), |settings| over_defaults(settings.schema.json(), saved))
     }
+}
+
+/// The `saved` values over the defaults of a schema.
+pub fn over_defaults(schema: &Json, saved: &Json) -> Json {
+    effective(schema, &[Some(saved)]).unwrap_or_else(|| json!({}))
 }
 
 fn holds_secret(value: &Json) -> bool {

@@ -15,7 +15,7 @@ use crate::yaml::NodeId;
 /// From old ids to new ones.
 pub type Map = BTreeMap<Name, Name>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Fate {
     Pin,
@@ -161,7 +161,7 @@ impl Migration<'_> {
         if obstacle.elements.is_empty() { Ok(()) } else { Err(obstacle) }
     }
 
-    fn carry(&self, state: &State) -> Carried<State> {
+    pub(super) fn carry(&self, state: &State) -> Carried<State> {
         self.cover(state)?;
         let (old, new) = (&self.old.spec, &self.new.spec);
         let mut stages = vec![StageState::AVAILABLE; new.stages.len()];

@@ -8,6 +8,7 @@ mod migration;
 mod positions;
 mod process;
 mod renames;
+mod resume;
 mod schema;
 mod skipped;
 mod versions;
@@ -21,6 +22,7 @@ pub use fate::{Blocked, Group, MovedDeadline};
 pub use migration::{Fate, Map, Migration, Obstacle, ObstacleKind, Route, stands_on};
 pub use positions::{Position, Standing};
 pub use process::ProcessPlan;
+pub use resume::resumable;
 
 use crate::check::lint::allow;
 use crate::check::{Analysis, Checked};

@@ -1,6 +1,7 @@
 //! Runs a package's scenarios on the engine, with mocks and a virtual clock.
 
 pub mod coverage;
+mod export;
 mod mocks;
 mod process;
 pub mod story;
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 pub use coverage::{Counter, Covered, Item, ProcessCoverage, Shortfall};
+pub use export::export;
 pub use mocks::Mocked;
 pub use process::run as play;
 pub use verdict::{Failure, Status, Stop, Verdict};
@@ -22,6 +24,7 @@ pub use work::{RuleCoverage, TaskTypeCoverage};
 
 use crate::check::Analysis;
 use crate::finding::Finding;
+use crate::instances::Resumable;
 use crate::model::scenario::Subject;
 use crate::package::{Package, Scenario};
 use world::Deployment;
@@ -43,6 +46,20 @@ pub struct Run {
 }
 
 impl Run {
+    /// One in which nothing has run.
+    pub fn new(package: Arc<Package>, problems: Vec<Finding>) -> Self {
+        Self {
+            package,
+            problems,
+            verdicts: Vec::new(),
+            coverage: Vec::new(),
+            rule_coverage: Vec::new(),
+            task_type_coverage: Vec::new(),
+            min_coverage: None,
+            duration: Duration::ZERO,
+        }
+    }
+
     pub fn is_invalid(&self) -> bool {
         self.problems.iter().any(Finding::is_error)
     }
@@ -66,21 +83,23 @@ impl Run {
 
 /// Runs `scenarios` of the package with this index, in parallel. Their verdicts keep the order given.
 /// `problems` are what the caller has already found wrong with its request.
-pub fn run(analysis: &Analysis, package: usize, scenarios: &[Arc<Scenario>], mut problems: Vec<Finding>) -> Run {
+pub fn run(analysis: &Analysis, package: usize, scenarios: &[Arc<Scenario>], problems: Vec<Finding>) -> Run {
+    run_resuming(analysis, package, scenarios, problems, &Resumable::new())
+}
+
+/// Like [`run`], with the instances that `given.fromInstance` may name.
+pub fn run_resuming(
+    analysis: &Analysis,
+    package: usize,
+    scenarios: &[Arc<Scenario>],
+    mut problems: Vec<Finding>,
+    resumable: &Resumable,
+) -> Run {
     let (started, checked) = (Instant::now(), &analysis.packages[package]);
     problems.extend(
         analysis.findings.iter().chain(analysis.visible(package).flat_map(|checked| &checked.findings)).cloned(),
     );
-    let mut run = Run {
-        package: checked.package.clone(),
-        problems,
-        verdicts: Vec::new(),
-        coverage: Vec::new(),
-        rule_coverage: Vec::new(),
-        task_type_coverage: Vec::new(),
-        min_coverage: None,
-        duration: Duration::ZERO,
-    };
+    let mut run = Run::new(checked.package.clone(), problems);
     let deployment = Deployment::of(analysis, package);
     if !run.is_invalid() {
         run.problems.extend(deployment.unset_variables(scenarios));
@@ -90,7 +109,7 @@ pub fn run(analysis: &Analysis, package: usize, scenarios: &[Arc<Scenario>], mut
         let one = |scenario: &Arc<Scenario>| {
             let started = Instant::now();
             let verdict = match scenario.file.subject {
-                Subject::Process => process::run(&deployment, scenario),
+                Subject::Process => process::run_resuming(&deployment, scenario, resumable),
                 Subject::Rule | Subject::TaskType => work::run(&shelf, scenario),
             };
             Verdict { duration: started.elapsed(), ..verdict }

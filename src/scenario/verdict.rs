@@ -64,7 +64,7 @@ pub struct Stop {
 }
 
 impl Verdict {
-    pub(super) fn new(scenario: &Arc<Scenario>, status: Status) -> Self {
+    pub fn new(scenario: &Arc<Scenario>, status: Status) -> Self {
         Self {
             scenario: scenario.clone(),
             status,

@@ -22,7 +22,7 @@ record! {
         optional data: Option<Data> = DATA,
         /// Not supported by the platform's runner.
         optional stage: Option<At<Name>> = STAGE,
-        /// Continues a live instance, which needs a server.
+        /// Goes on with the instance that has this id, on a server or in the export given by `--instances`.
         optional from_instance: Option<At<Name>>,
         /// A calendar to use in place of the process's own.
         optional calendar: Option<At<Name>> = TEXT.names("Calendar"),

@@ -3,28 +3,43 @@
 mod plan;
 mod replay;
 mod run;
+mod test;
 
 pub use plan::{no_plan, plans};
 pub use replay::replay;
-pub use run::{Timings, no_run, problems, run, test};
+pub use run::{no_run, problems, process_coverage, run};
 use serde_json::json;
+pub use test::{Stages, test};
 
 use super::{Counts, Places};
 use crate::check::Analysis;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::json::Json;
+use crate::remote::api::{Core, Review};
 
-pub fn check(analysis: &Analysis, ok: bool, places: &Places) -> Json {
+/// `review` is that of a server, if one was asked.
+pub fn check(analysis: &Analysis, review: Option<&Review>, ok: bool, places: &Places) -> Json {
     let counts = Counts::of(analysis);
+    let own = || analysis.all_findings().chain(review.and_then(|review| review.fault.as_ref()));
+    let (mut errors, mut warnings) = (errors(own(), places), warnings(own(), places));
+    for problem in review.iter().flat_map(|review| &review.problems) {
+        let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let place = problem.file.as_ref().map(|file| format!("{file}{line}"));
+        match problem.severity {
+            Severity::Error => errors.push(json!(problem)),
+            Severity::Warning => warnings.push(warning(place, &problem.code, &problem.message, &problem.path)),
+        }
+    }
+    let findings = own().chain(review.iter().flat_map(|review| &review.findings));
     json!({
         "ok": ok,
-        "errors": errors(analysis, places),
-        "warnings": warnings(analysis, places),
-        "core": "skipped",
+        "errors": errors,
+        "warnings": warnings,
+        "core": review.map_or(Core::Skipped, |review| review.core),
         "packages": counts.packages,
         "objects": counts.objects,
         "tests": counts.tests,
-        "findings": analysis.all_findings().map(|found| finding(found, places)).collect::<Json>(),
+        "findings": findings.map(|found| finding(found, places)).collect::<Json>(),
     })
 }
 
@@ -46,7 +61,7 @@ pub(super) fn finding(finding: &Finding, places: &Places) -> Json {
 }
 
 /// Errors as the Python SDK lists them.
-fn errors(analysis: &Analysis, places: &Places) -> Json {
+fn errors<'a>(findings: impl Iterator<Item = &'a Finding>, places: &Places) -> Vec<Json> {
     let entry = |finding: &Finding| {
         let mut entry = json!({"code": finding.code.name(), "severity": "error", "message": finding.message});
         if !finding.path.is_empty() {
@@ -57,15 +72,20 @@ fn errors(analysis: &Analysis, places: &Places) -> Json {
         }
         entry
     };
-    analysis.all_findings().filter(|finding| finding.is_error()).map(entry).collect()
+    findings.filter(|finding| finding.is_error()).map(entry).collect()
 }
 
 /// Warnings as the Python SDK lists them: strings.
-fn warnings(analysis: &Analysis, places: &Places) -> Json {
+fn warnings<'a>(findings: impl Iterator<Item = &'a Finding>, places: &Places) -> Vec<Json> {
     let line = |finding: &Finding| {
-        let file = finding.span.as_ref().map(|span| format!("{}: ", places.name(span.file.path()))).unwrap_or_default();
-        let pointer = if finding.path.is_empty() { String::new() } else { format!(" [{}]", finding.path) };
-        format!("{file}{}: {}{pointer}", finding.code.name(), finding.message)
+        let file = finding.span.as_ref().map(|span| places.name(span.file.path()));
+        warning(file, finding.code.name(), &finding.message, &finding.path)
     };
-    analysis.all_findings().filter(|finding| !finding.is_error()).map(line).collect()
+    findings.filter(|finding| !finding.is_error()).map(line).collect()
+}
+
+fn warning(place: Option<String>, code: &str, message: &str, pointer: &str) -> Json {
+    let place = place.map(|place| place + ": ").unwrap_or_default();
+    let pointer = if pointer.is_empty() { String::new() } else { format!(" [{pointer}]") };
+    format!("{place}{code}: {message}{pointer}").into()
 }

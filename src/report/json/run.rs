@@ -1,13 +1,11 @@
-//! The documents of `sandbox` and `test`.
+//! The report of a run: the document of `sandbox`, and a part of that of `test`.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde_json::json;
 
-use crate::check::Analysis;
 use crate::finding::Finding;
-use crate::json::{Json, Object};
+use crate::json::Json;
 use crate::model::scenario::Subject;
 use crate::report::Places;
 use crate::scenario::{Counter, Covered, Item, ProcessCoverage, RuleCoverage, Run, TaskTypeCoverage, Verdict};
@@ -37,11 +35,11 @@ pub fn no_run(findings: &[Finding], places: &Places) -> Json {
     })
 }
 
-fn status(passed: bool) -> &'static str {
+pub(super) fn status(passed: bool) -> &'static str {
     if passed { "passed" } else { "failed" }
 }
 
-fn milliseconds(duration: Duration) -> Json {
+pub(super) fn milliseconds(duration: Duration) -> Json {
     (duration.as_millis() as u64).into()
 }
 
@@ -91,7 +89,11 @@ fn verdict(verdict: &Verdict, journal: bool, places: &Places) -> Json {
         "subject": file.subject,
         "object": object,
     });
-    if journal && is_process {
+    if !is_process {
+        // The platform lists the keys of these in another order.
+        let keys = ["file", "name", "subject", "object", "process", "status", "durationMs", "failures"];
+        result = keys.into_iter().map(|key| (key, result[key].take())).collect();
+    } else if journal {
         let instances = verdict.instances.iter().map(|instance| {
             json!({"id": instance.id, "process": instance.program.key, "journal": instance.records().collect::<Vec<_>>()})
         });
@@ -100,7 +102,7 @@ fn verdict(verdict: &Verdict, journal: bool, places: &Places) -> Json {
     result
 }
 
-fn process_coverage(coverage: &ProcessCoverage, places: &Places) -> Json {
+pub fn process_coverage(coverage: &ProcessCoverage, places: &Places) -> Json {
     let subject = [("process", json!(coverage.program.key)), ("version", json!(coverage.program.spec.version.value))];
     subject.into_iter().chain(counters(&coverage.covered(), places)).collect()
 }
@@ -127,119 +129,4 @@ fn counters(covered: &Covered, places: &Places) -> Vec<(&'static str, Json)> {
         json!({"covered": counter.covered(), "total": counter.total(), "missing": names, "missingAt": placed})
     };
     covered.counters.iter().map(|(name, found)| (*name, counter(found))).collect()
-}
-
-/// How long the two halves of `test` took.
-pub struct Timings {
-    pub check: Duration,
-    pub scenarios: Duration,
-}
-
-/// The document of `test`. `runs` is empty when the check failed.
-pub fn test(analysis: &Analysis, runs: &[Run], ok: bool, timings: &Timings, journal: bool, places: &Places) -> Json {
-    let selected: Vec<_> =
-        analysis.workspace.selected.iter().map(|&index| &analysis.workspace.packages[index].key).collect();
-    let check = json!({
-        "stage": "check",
-        "status": status(!analysis.has_errors()),
-        "durationMs": milliseconds(timings.check),
-        "problems": super::errors(analysis, places),
-        "warnings": super::warnings(analysis, places),
-    });
-    let reports: Vec<_> = runs.iter().map(|found| run(found, journal)).collect();
-    let mut document = json!({"status": status(ok), "runner": "sandbox", "packages": selected, "stages": null});
-    document["coverage"] = total_coverage(runs, &reports);
-    document["durationMs"] = milliseconds(timings.check + timings.scenarios);
-    document["stages"] = if analysis.has_errors() {
-        let blocked = |stage| json!({"stage": stage, "status": "skipped", "durationMs": 0, "detail": "the check failed", "packages": []});
-        json!([check, blocked("skills"), blocked("integration"), blocked("scenarios")])
-    } else {
-        Json::Array(vec![
-            check,
-            code_stage("skills", runs),
-            code_stage("integration", runs),
-            scenario_stage(runs, reports, timings.scenarios),
-        ])
-    };
-    document
-}
-
-/// The stages in which the Python SDK runs a package's own code.
-fn code_stage(stage: &str, runs: &[Run]) -> Json {
-    let entry = |run: &Run| json!({"package": run.package.key, "status": "skipped", "detail": "a package's own code is not run"});
-    json!({"stage": stage, "status": "skipped", "durationMs": 0, "packages": runs.iter().map(entry).collect::<Json>()})
-}
-
-fn scenario_stage(runs: &[Run], reports: Vec<Json>, duration: Duration) -> Json {
-    let entry = |(run, report): (&Run, Json)| {
-        let status = if run.has_passed() && run.verdicts.is_empty() { "skipped" } else { status(run.has_passed()) };
-        Json::from_iter([("package", json!(run.package.key)), ("status", json!(status)), ("report", report)])
-    };
-    let entries: Vec<_> = runs.iter().zip(reports).map(entry).collect();
-    let status = ["failed", "passed"].into_iter().find(|status| entries.iter().any(|entry| entry["status"] == *status));
-    let mut stage = json!({"stage": "scenarios", "status": status.unwrap_or("skipped"), "durationMs": milliseconds(duration), "detail": "sandbox"});
-    stage["packages"] = entries.into();
-    stage
-}
-
-/// One kind of subject in the coverage of `test`.
-struct Group {
-    name: &'static str,
-    /// The key of its list in a run report.
-    list: &'static str,
-    subject: Subject,
-    kind: &'static str,
-    counters: &'static [&'static str],
-}
-
-const GROUPS: [Group; 3] = [
-    Group {
-        name: "processes",
-        list: "coverage",
-        subject: Subject::Process,
-        kind: "Process",
-        counters: &["elements", "transitions", "decisionRows", "handlers"],
-    },
-    Group {
-        name: "rules",
-        list: "ruleCoverage",
-        subject: Subject::Rule,
-        kind: "WorkRule",
-        counters: &["branches", "outcomes"],
-    },
-    Group {
-        name: "taskTypes",
-        list: "taskTypeCoverage",
-        subject: Subject::TaskType,
-        kind: "TaskType",
-        counters: &["outcomes", "preconditions", "completion", "acceptance"],
-    },
-];
-
-fn total_coverage(runs: &[Run], reports: &[Json]) -> Json {
-    let (mut coverage, mut totals, mut untested) = (Object::new(), BTreeMap::new(), BTreeSet::new());
-    for group in &GROUPS {
-        let mut items = Vec::new();
-        for (run, report) in runs.iter().zip(reports) {
-            for item in report[group.list].as_array().into_iter().flatten().filter_map(Json::as_object) {
-                let key = item[group.subject.name()].as_str();
-                let mut files = run.verdicts.iter().map(|verdict| &verdict.scenario.file);
-                if !files.any(|file| file.subject == group.subject && file.object().map(|key| key.as_str()) == key) {
-                    untested.insert(format!("{}: {}/{}", run.package.key, group.kind, key.unwrap_or_default()));
-                }
-                items.push(
-                    [("package".to_owned(), json!(run.package.key))].into_iter().chain(item.clone()).collect::<Json>(),
-                );
-            }
-        }
-        let sum = |counter: &str, part: &str| items.iter().filter_map(|item| item[counter][part].as_u64()).sum::<u64>();
-        let counters = group
-            .counters
-            .iter()
-            .map(|name| (*name, json!({"covered": sum(name, "covered"), "total": sum(name, "total")})));
-        totals.insert(group.name, counters.collect::<Json>());
-        coverage.insert(group.name.to_owned(), items.into());
-    }
-    coverage.extend([("totals".to_owned(), json!(totals)), ("untested".to_owned(), json!(untested))]);
-    coverage.into()
 }

@@ -1,6 +1,8 @@
 //! A plan for people: the same rows for a terminal and for a comment on a pull request.
 
+mod markdown;
 mod rows;
+mod server;
 mod values;
 
 use std::collections::HashSet;
@@ -11,8 +13,12 @@ use anstyle::Style;
 use super::text::{self, BAD, GOOD, WARY};
 use super::{Places, printable};
 use crate::finding::Finding;
-use crate::plan::{Action, Plan};
+use crate::package::Package;
+use crate::plan::Plan;
+use crate::remote::api::CorePlan;
+use crate::source::Span;
 use crate::suggest::count;
+pub use markdown::markdown_failure;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Sign {
@@ -51,58 +57,77 @@ impl Sign {
     }
 }
 
-/// `exported` tells whether the plan had instances to judge.
-pub fn text(plans: &[Plan], exported: bool, places: &Places) -> String {
-    let (mut out, bold) = (String::new(), Style::new().bold());
-    for plan in plans {
-        let _ = writeln!(out, "{bold}{}{bold:#}\n", printable(&title(plan)));
-        for Row { sign, depth, text } in rows::of(plan, exported, places).0 {
-            let (mark, style) = sign.look();
-            let indent = 2 + depth * 4;
-            let _ = if text.is_empty() {
-                writeln!(out)
-            } else {
-                writeln!(out, "{:indent$}{style}{mark}{style:#} {text}", "")
-            };
+/// Plans laid out, whoever made them.
+pub struct Page<'a> {
+    /// Each package's title and rows.
+    sections: Vec<(String, Rows)>,
+    /// That of each object, as JSON spells it.
+    actions: Vec<String>,
+    /// Errors last, next to the verdict.
+    problems: Vec<&'a Finding>,
+}
+
+impl<'a> Page<'a> {
+    /// `exported` tells whether the plans had instances to judge.
+    pub fn of(plans: &'a [Plan], exported: bool, places: &Places) -> Self {
+        let changes = plans.iter().flat_map(|plan| &plan.changes);
+        Self {
+            sections: plans.iter().map(|plan| (title(plan), rows::of(plan, exported, places))).collect(),
+            actions: changes.map(|change| rows::spelling(change.action)).collect(),
+            problems: distinct(plans.iter().flat_map(|plan| &plan.problems)),
         }
     }
-    let problems = problems(plans);
-    out + &text::findings(problems.iter().copied(), places)
-        + &text::verdict(plans.iter().all(Plan::is_ok))
-        + &summary(plans)
-        + "\n"
-}
 
-/// All that an author wrote stands in fenced blocks, where it can neither format, link nor mention anybody.
-pub fn markdown(plans: &[Plan], exported: bool, places: &Places) -> String {
-    let verdict = if plans.iter().all(Plan::is_ok) { "can be applied" } else { "would be refused" };
-    let mut out = format!("### The plan {verdict}\n\n{}.\n", summary(plans));
-    for plan in plans {
-        let mut body = format!("@@ {} @@\n\n", printable(&title(plan)));
-        for Row { sign, depth, text } in rows::of(plan, exported, places).0 {
-            // The sign stands in the first column, where a diff is coloured by it.
-            body += format!("{} {:indent$}{text}", sign.look().0, "", indent = depth * 4).trim_end();
-            body.push('\n');
+    pub fn of_server(plans: &[(&Package, &CorePlan)], problems: &'a [Finding]) -> Self {
+        let section = |(package, plan): &(&Package, &CorePlan)| {
+            (
+                format!("Package {} {}, as the server plans it", package.key, package.manifest.version),
+                server::rows(plan),
+            )
+        };
+        Self {
+            sections: plans.iter().map(section).collect(),
+            actions: plans.iter().flat_map(|(_, plan)| &plan.changes).map(|change| change.action.clone()).collect(),
+            problems: distinct(problems.iter()),
         }
-        out += &fenced("diff", &body);
     }
-    out + &markdown_problems(problems(plans), places)
-}
 
-/// Stands in for a plan that could not be made.
-pub fn markdown_failure(problems: &[Finding], places: &Places) -> String {
-    "### No plan could be made\n".to_owned() + &markdown_problems(problems.iter().collect(), places)
-}
+    pub fn is_ok(&self) -> bool {
+        !self.problems.iter().any(|problem| problem.is_error())
+    }
 
-fn markdown_problems(problems: Vec<&Finding>, places: &Places) -> String {
-    let lines = anstream::adapter::strip_str(&text::short(problems, places)).to_string();
-    if lines.is_empty() { lines } else { "\n#### Problems\n".to_owned() + &fenced("text", &lines) }
-}
+    pub fn text(&self, places: &Places) -> String {
+        let (mut out, bold) = (String::new(), Style::new().bold());
+        for (title, rows) in &self.sections {
+            let _ = writeln!(out, "{bold}{}{bold:#}\n", printable(title));
+            for Row { sign, depth, text } in &rows.0 {
+                let (mark, style) = sign.look();
+                let indent = 2 + depth * 4;
+                let _ = if text.is_empty() {
+                    writeln!(out)
+                } else {
+                    writeln!(out, "{:indent$}{style}{mark}{style:#} {text}", "")
+                };
+            }
+        }
+        out + &text::findings(self.problems.iter().copied(), places)
+            + &text::verdict(self.is_ok())
+            + &self.summary()
+            + "\n"
+    }
 
-fn fenced(language: &str, body: &str) -> String {
-    let longest = body.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("\n{fence}{language}\n{}\n{fence}\n", body.trim_end())
+    fn summary(&self) -> String {
+        let tally = |action: &str| self.actions.iter().filter(|other| *other == action).count();
+        let actions = ["create", "update", "rename", "restore", "retire", "unchanged"].into_iter();
+        let shown = actions.filter(|action| tally(action) > 0 || matches!(*action, "create" | "update"));
+        let part = |action| format!("{} {}{action}", tally(action), if action == "unchanged" { "" } else { "to " });
+        let mut line = shown.map(part).collect::<Vec<_>>().join(", ");
+        let errors = self.problems.iter().filter(|finding| finding.is_error()).count();
+        if !self.problems.is_empty() {
+            let _ = write!(line, "; {}, {}", count(errors, "error"), count(self.problems.len() - errors, "warning"));
+        }
+        line
+    }
 }
 
 fn title(plan: &Plan) -> String {
@@ -114,33 +139,11 @@ fn title(plan: &Plan) -> String {
     }
 }
 
-/// Errors last, next to the verdict. Plans repeat the findings of the packages that they share.
-fn problems(plans: &[Plan]) -> Vec<&Finding> {
+/// Plans repeat the findings of the packages that they share.
+fn distinct<'a>(problems: impl Iterator<Item = &'a Finding>) -> Vec<&'a Finding> {
     let mut seen = HashSet::new();
-    let mut all: Vec<_> = plans.iter().flat_map(|plan| &plan.problems).collect();
-    all.retain(|&it| {
-        seen.insert((it.span.as_ref().map(|span| (span.file.path(), span.range.start)), it.code, &it.message))
-    });
+    let mut all: Vec<_> =
+        problems.filter(|&it| seen.insert((it.span.as_ref().map(Span::position), it.code, &it.message))).collect();
     all.sort_by_key(|finding| finding.is_error());
     all
-}
-
-fn summary(plans: &[Plan]) -> String {
-    let tally = |action| plans.iter().flat_map(|plan| &plan.changes).filter(|change| change.action == action).count();
-    let actions = [
-        (Action::Create, "to create"),
-        (Action::Update, "to update"),
-        (Action::Rename, "to rename"),
-        (Action::Retire, "to retire"),
-        (Action::Unchanged, "unchanged"),
-    ];
-    let shown = actions
-        .into_iter()
-        .filter(|&(action, _)| tally(action) > 0 || matches!(action, Action::Create | Action::Update));
-    let mut line = shown.map(|(action, words)| format!("{} {words}", tally(action))).collect::<Vec<_>>().join(", ");
-    let (errors, warnings): (Vec<_>, Vec<_>) = problems(plans).into_iter().partition(|finding| finding.is_error());
-    if errors.len() + warnings.len() > 0 {
-        let _ = write!(line, "; {}, {}", count(errors.len(), "error"), count(warnings.len(), "warning"));
-    }
-    line
 }

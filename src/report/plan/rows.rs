@@ -1,6 +1,7 @@
 //! What the plan of one package says, row by row.
 
 use super::{Rows, Sign};
+use crate::json::Json;
 use crate::model::Kind;
 use crate::plan::{
     Action, Change, ElementChange, ElementEdit, Fate, Group, MovedDeadline, Plan, ProcessDiff, ProcessPlan,
@@ -28,18 +29,10 @@ pub(super) fn of(plan: &Plan, exported: bool, places: &Places) -> Rows {
         rows.gap();
     }
     if let Some(settings) = &plan.settings {
-        for setting in &settings.added {
-            let default = setting.default.as_ref().map(|value| format!(", by default {value}")).unwrap_or_default();
-            rows.add(Sign::Added, 0, format!("setting {}{default}", setting.path));
-        }
-        settings.removed.iter().for_each(|setting| rows.add(Sign::Removed, 0, format!("setting {}", setting.path)));
-        if settings.uischema_changed {
-            rows.add(Sign::Changed, 0, "the form of the settings");
-        }
+        let added = settings.added.iter().map(|setting| (&*setting.path, setting.default.as_ref()));
+        rows.settings(added, settings.removed.iter().map(|setting| setting.path.clone()), settings.uischema_changed);
     }
-    if rows.0.is_empty() {
-        rows.add(Sign::None, 0, "No changes.");
-    }
+    rows.or_no_changes();
     for (kind, key) in &plan.dropped {
         rows.add(
             Sign::Alert,
@@ -47,47 +40,84 @@ pub(super) fn of(plan: &Plan, exported: bool, places: &Places) -> Rows {
             format!("{} {key} has left the package, and stays on the server as it is", kind.name()),
         );
     }
-    for objects in plan.outside.chunk_by(|a, b| a.0 == b.0) {
-        let keys = listing(objects.iter().map(|(_, key)| &**key));
-        rows.add(Sign::None, 0, format!("Applied without comparing: {} {keys}", objects[0].0.name()));
-    }
+    rows.outside(plan.outside.iter().map(|(kind, key)| (kind.name(), &**key)).collect());
     rows.gap();
     rows
 }
 
 impl Rows {
-    fn gap(&mut self) {
+    pub(super) fn settings<'a>(
+        &mut self,
+        added: impl Iterator<Item = (&'a str, Option<&'a Json>)>,
+        removed: impl Iterator<Item = String>,
+        has_new_form: bool,
+    ) {
+        for (path, default) in added {
+            let default = default.map(|value| format!(", by default {value}")).unwrap_or_default();
+            self.add(Sign::Added, 0, format!("setting {path}{default}"));
+        }
+        removed.for_each(|path| self.add(Sign::Removed, 0, format!("setting {path}")));
+        if has_new_form {
+            self.add(Sign::Changed, 0, "the form of the settings");
+        }
+    }
+
+    pub(super) fn or_no_changes(&mut self) {
+        if self.0.is_empty() {
+            self.add(Sign::None, 0, "No changes.");
+        }
+    }
+
+    /// Kinds and keys, by kind.
+    pub(super) fn outside(&mut self, objects: Vec<(&str, &str)>) {
+        for alike in objects.chunk_by(|a, b| a.0 == b.0) {
+            let keys = listing(alike.iter().map(|(_, key)| *key));
+            self.add(Sign::None, 0, format!("Applied without comparing: {} {keys}", alike[0].0));
+        }
+    }
+
+    pub(super) fn gap(&mut self) {
         if self.0.last().is_some_and(|row| !row.text.is_empty()) {
             self.add(Sign::None, 0, "");
         }
     }
 
-    fn heading(&mut self, text: String) {
+    pub(super) fn heading(&mut self, text: String) {
         self.gap();
         self.add(Sign::None, 0, text);
     }
 
+    /// Says whether the object's fields are worth showing. `action` is as JSON spells it.
+    pub(super) fn object(&mut self, kind: &str, key: &str, action: &str, former: Option<&str>) -> bool {
+        let (sign, fate) = match (action, former) {
+            ("create", _) => (Sign::Added, "will be created".to_owned()),
+            ("retire", _) => (Sign::Removed, "will be retired".to_owned()),
+            ("restore", _) => (Sign::Added, "will be brought back from retirement".to_owned()),
+            (_, Some(former)) => (Sign::Changed, format!("will take over from {former}")),
+            _ => (Sign::Changed, "will be updated".to_owned()),
+        };
+        self.add(sign, 0, format!("{kind} {key} {fate}"));
+        sign == Sign::Changed
+    }
+
+    pub(super) fn fields<'a>(&mut self, kind: &str, fields: impl Iterator<Item = (&'a str, &'a Json, &'a Json)>) {
+        if kind != Kind::TaskType.name() {
+            return fields.for_each(|(name, before, after)| self.compare(1, name, before, after));
+        }
+        fields.for_each(|(name, before, after)| self.compare_of_task_type(1, name, before, after));
+        self.add(Sign::None, 1, "Existing tasks keep the version that they were created with.");
+    }
+
     fn change(&mut self, change: &Change) {
-        let subject = format!("{} {}", change.kind.name(), change.key);
-        match (change.action, change.renamed_from()) {
-            (Action::Create, _) => return self.add(Sign::Added, 0, format!("{subject} will be created")),
-            (Action::Retire, _) => return self.add(Sign::Removed, 0, format!("{subject} will be retired")),
-            (_, Some(former)) => self.add(Sign::Changed, 0, format!("{subject} will take over from {former}")),
-            _ => self.add(Sign::Changed, 0, format!("{subject} will be updated")),
+        let (kind, former) = (change.kind.name(), change.renamed_from().map(|key| &**key));
+        if !self.object(kind, &change.key, &spelling(change.action), former) {
+            return;
         }
         if let Some(ProcessDiff { header: (before, after), elements }) = ProcessDiff::of(change) {
             self.compare(1, "", &before, &after);
             return elements.iter().for_each(|element| self.element(element));
         }
-        for field in &change.fields {
-            match change.kind {
-                Kind::TaskType => self.compare_of_task_type(1, &field.name, &field.before, &field.after),
-                _ => self.compare(1, &field.name, &field.before, &field.after),
-            }
-        }
-        if change.kind == Kind::TaskType {
-            self.add(Sign::None, 1, "Existing tasks keep the version that they were created with.");
-        }
+        self.fields(kind, change.fields.iter().map(|field| (&*field.name, &field.before, &field.after)));
     }
 
     fn element(&mut self, ElementChange { kind, id, edit }: &ElementChange) {
@@ -116,23 +146,33 @@ impl Rows {
     }
 
     fn instances(&mut self, process: &ProcessPlan) {
-        self.heading(format!("Open instances: {}", process.groups.iter().map(|group| group.open).sum::<usize>()));
-        process.groups.iter().for_each(|group| self.group(group));
-        if process.deadlines.is_empty() {
+        self.groups(&process.groups);
+        self.deadlines(&process.deadlines, process.deadlines.len());
+    }
+
+    /// A server lists only the first of the `total`.
+    pub(super) fn deadlines(&mut self, listed: &[MovedDeadline], total: usize) {
+        if listed.is_empty() {
             return;
         }
-        let mut deadlines: Vec<_> = process.deadlines.iter().collect();
+        let mut deadlines: Vec<_> = listed.iter().collect();
         deadlines.sort_by_key(|deadline| !deadline.breached);
         let breached = deadlines.iter().filter(|deadline| deadline.breached).count();
-        self.heading(format!("Deadlines: {} recounted, {breached} of them already breached", deadlines.len()));
+        let least = if total > listed.len() { "at least " } else { "" };
+        self.heading(format!("Deadlines: {total} recounted, {least}{breached} of them already breached"));
         deadlines.iter().take(SHOWN).for_each(|deadline| self.deadline(deadline));
-        self.more(deadlines.len());
+        self.more(total);
     }
 
     fn more(&mut self, total: usize) {
         if total > SHOWN {
             self.add(Sign::None, 1, format!("and {} more", total - SHOWN));
         }
+    }
+
+    pub(super) fn groups(&mut self, groups: &[Group]) {
+        self.heading(format!("Open instances: {}", groups.iter().map(|group| group.open).sum::<usize>()));
+        groups.iter().for_each(|group| self.group(group));
     }
 
     fn group(&mut self, group: &Group) {
@@ -154,13 +194,14 @@ impl Rows {
         self.add(sign, 1, format!("{subject} of `{}`: {before} -> {after}{note}", deadline.instance_key));
     }
 
+    pub(super) fn replayed(&mut self, all: usize, diverged: usize) {
+        self.heading(format!("Behaviour: {} replayed, {diverged} would have gone otherwise", count(all, "instance")));
+    }
+
     fn behaviour(&mut self, process: &ProcessPlan, places: &Places) {
         let Some(replayed) = process.behaviour.as_ref().filter(|replayed| !replayed.is_empty()) else { return };
         let diverged = replayed.iter().filter(|instance| instance.divergence.is_some()).count();
-        self.heading(format!(
-            "Behaviour: {} replayed, {diverged} would have gone otherwise",
-            count(replayed.len(), "instance")
-        ));
+        self.replayed(replayed.len(), diverged);
         let groups = alike(replayed);
         for group in groups.iter().take(SHOWN) {
             self.add(Sign::Changed, 1, format!("{}: {}", places.of(&group.divergence.span), group.summary));
@@ -168,6 +209,10 @@ impl Rows {
         }
         self.more(groups.len());
     }
+}
+
+pub(super) fn spelling(action: Action) -> String {
+    crate::json::text(serde_json::json!(action))
 }
 
 fn fate(fate: Fate) -> &'static str {

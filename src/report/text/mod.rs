@@ -5,6 +5,7 @@ mod excerpt;
 mod failure;
 mod replay;
 mod run;
+mod stages;
 mod trace;
 
 use std::fmt::Write;
@@ -19,6 +20,7 @@ pub use excerpt::Excerpts;
 pub use failure::failures;
 pub use replay::replay;
 pub use run::{run, run_summary};
+pub use stages::with_stages;
 pub use trace::{Entry, timeline};
 
 pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();

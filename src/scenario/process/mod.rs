@@ -14,6 +14,7 @@ use super::world::{Deployment, World};
 use super::{ProcessCoverage, Status, Stop, Verdict};
 use crate::calendar::Calendar;
 use crate::engine::{Command, VoteOutcome};
+use crate::instances::Resumable;
 use crate::json::Json;
 use crate::model::scenario::{
     Ballot, CompleteTask, Emit, Given, LateAnswer, ProcessScenario, ScenarioStep, Vote, WithdrawApproval,
@@ -26,6 +27,7 @@ use crate::yaml::NodeId;
 struct Player<'a> {
     world: World<'a>,
     mocks: Mocked<'a>,
+    resumable: &'a Resumable,
     verdict: Verdict,
     /// The index of the running step.
     step: usize,
@@ -35,6 +37,10 @@ struct Player<'a> {
 }
 
 pub fn run(deployment: &Deployment, scenario: &Arc<Scenario>) -> Verdict {
+    run_resuming(deployment, scenario, &Resumable::new())
+}
+
+pub fn run_resuming(deployment: &Deployment, scenario: &Arc<Scenario>, resumable: &Resumable) -> Verdict {
     let (source, plan) = (&scenario.source, ProcessScenario::decode(scenario.source.root()));
     let mut verdict = Verdict::new(scenario, Status::Passed);
     let Some(tested) = deployment.program(&plan.process) else {
@@ -46,6 +52,7 @@ pub fn run(deployment: &Deployment, scenario: &Arc<Scenario>) -> Verdict {
     let mut player = Player {
         world,
         mocks: Mocked::new(&scenario.file.mocks),
+        resumable,
         verdict,
         step: 0,
         seen: events::Seen::default(),
@@ -106,18 +113,36 @@ impl Player<'_> {
             world.save_settings(values).map_err(|stop| stop.at(values.node))?;
         }
         if let Some(instance) = given.from_instance.as_ref().filter(|instance| !instance.is_empty()) {
-            return Err(
-                Stop::new("`fromInstance` needs a live instance, which an offline run does not have").at(instance.node)
-            );
+            self.resume(&instance.value, given).map_err(|stop| stop.at(instance.node))?;
         }
         if let Some(stage) = given.stage.as_ref().filter(|stage| !stage.is_empty()) {
             return Err(Stop::new("the platform cannot start a scenario in a stage: reach it by steps").at(stage.node));
         }
         given.data.iter().try_for_each(|data| {
             let refused =
-                world.start("test", data.value.clone(), &mut self.mocks).map_err(|stop| stop.at(data.node))?;
+                self.world.start("test", data.value.clone(), &mut self.mocks).map_err(|stop| stop.at(data.node))?;
             refused.map_or(Ok(()), |(_, why)| Err(Stop::new(why).at(data.node)))
         })
+    }
+
+    fn resume(&mut self, id: &Name, given: &Given) -> Result<(), Stop> {
+        let resumed = self.resumable.get(id).ok_or_else(|| {
+            Stop::new("`fromInstance` needs an export that holds the instance: pass one as `--instances FILE`")
+        })?;
+        let (resumed, world) = (resumed.as_ref().map_err(Stop::new)?, &mut self.world);
+        if resumed.program.key != world.tested.key {
+            return Err(Stop::new(format!(
+                "this is an instance of `{}`, not of `{}`",
+                resumed.program.key, world.tested.key
+            )));
+        }
+        if given.clock.is_none() {
+            world.clock = resumed.state.clock;
+        }
+        if let Some(values) = resumed.settings.as_ref().filter(|_| given.settings.is_none()) {
+            world.settings = Arc::new(world.deployment.checked.package.effective_settings(values));
+        }
+        world.resume(resumed, &mut self.mocks)
     }
 
     fn emit(&mut self, emit: &Emit) -> Result<(), Stop> {

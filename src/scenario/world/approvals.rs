@@ -133,7 +133,7 @@ impl World<'_> {
         }
     }
 
-    fn ask(&mut self, poll: usize) {
+    pub(super) fn ask(&mut self, poll: usize) {
         let Some(approver) = self.polls[poll].approvers.get(self.polls[poll].asked).cloned() else { return };
         self.polls[poll].asked += 1;
         let id = self.next_id("approval");

@@ -8,6 +8,7 @@ mod deployment;
 mod events;
 mod operator;
 mod published;
+mod resume;
 mod rules;
 mod tasks;
 mod timers;
@@ -78,6 +79,8 @@ pub struct Instance {
     pub id: Id,
     pub key: Name,
     pub program: Arc<Program>,
+    /// Only an instance taken from an export may have an older one.
+    pub revision: Revision,
     /// For a child, its parent's index and the activity that waits for it.
     pub parent: Option<(usize, Id)>,
     /// `None` until it has taken its `start`.
@@ -92,6 +95,9 @@ pub struct Taken {
     pub record: Record,
     /// The data of the instance after it.
     pub data: Arc<Json>,
+    /// What the engine was given along with its input.
+    pub calendars: Arc<Calendars>,
+    pub settings: Arc<Json>,
 }
 
 /// The instances in which to look for something.
@@ -206,12 +212,13 @@ impl<'a> World<'a> {
 
     fn create(&mut self, program: Arc<Program>, key: Name, parent: Option<(usize, Id)>) -> usize {
         let id = self.next_id("instance");
-        self.instances.push(Instance { id, key, program, parent, state: None, journal: Vec::new() });
+        let revision = Revision::default();
+        self.instances.push(Instance { id, key, program, revision, parent, state: None, journal: Vec::new() });
         self.instances.len() - 1
     }
 
     /// A process of a required package sees that package's defaults.
-    pub(super) fn settings_of(&self, program: &Program) -> &Json {
+    pub(super) fn settings_of(&self, program: &Program) -> &Arc<Json> {
         if self.deployment.checked.programs.contains_key(&program.key) {
             &self.settings
         } else {
@@ -240,12 +247,12 @@ impl<'a> World<'a> {
     fn feed(&mut self, index: usize, input: Input, answers: &mut dyn Answers) -> Result<(), Stop> {
         let instance = &self.instances[index];
         let (program, before) = (instance.program.clone(), instance.state.clone());
-        let context =
-            Context { calendars: &self.calendars, settings: self.settings_of(&program), revision: Revision::default() };
+        let (calendars, settings) = (self.calendars.clone(), self.settings_of(&program).clone());
+        let context = Context { calendars: &calendars, settings: &settings, revision: instance.revision };
         let (after, record) = engine::step(&program, before.as_deref(), &input, &context)
             .map_err(|refusal| refused(instance, refusal))?;
-        let (taken, after) =
-            (Arc::new(Taken { number: self.inputs, record, data: after.data.clone() }), Arc::new(after));
+        let taken = Taken { number: self.inputs, record, data: after.data.clone(), calendars, settings };
+        let (taken, after) = (Arc::new(taken), Arc::new(after));
         self.instances[index].state = Some(after.clone());
         self.instances[index].journal.push(taken.clone());
         for intent in &taken.record.intents {
