@@ -29,7 +29,7 @@ use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 use outcome::Outcome;
 use packages::Packages;
 
-/// Checks and tests Taimen packages, with no server and no database.
+/// Creates, checks and tests Taimen packages, with no need for a server or a database.
 #[derive(Parser)]
 #[command(name = "package-sdk", version, infer_long_args = true)]
 #[command(after_help = format!("These stay with the Python SDK: plan --out, {}.", ELSEWHERE.join(", ")))]
