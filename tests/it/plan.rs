@@ -1,7 +1,5 @@
 //! `plan`, on the two versions of the leave request.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 
 use crate::support::{Finished, Scratch, package_sdk};
@@ -23,18 +21,6 @@ fn problems<'a>(report: &'a Value, code: &str) -> Vec<&'a Value> {
 fn refused(report: &Value) -> Vec<String> {
     let refused = report["positions"].as_array().unwrap().iter().filter(|position| !position["blocked"].is_null());
     refused.map(|it| format!("{} {} {}", it["kind"], it["element"], it["blocked"]["code"]).replace('"', "")).collect()
-}
-
-fn git(scratch: &Scratch, arguments: &str) -> String {
-    let mut command = Command::new("git");
-    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(scratch.path("."));
-    let output = command
-        .args(["-c", "user.name=A", "-c", "user.email=a@example.com"])
-        .args(arguments.split(' '))
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap()
 }
 
 #[test]
@@ -67,9 +53,9 @@ fn every_kind_of_position_is_judged() {
     let process = "supplier-invoice/processes/supplier-invoice.yaml";
     let timer = "  timers: [{id: nudge, at: {at: \"instance.startedAt + duration('48h')\"}, do: [{id: pause, wait: PT1H}]}]\n  stages:\n";
     scratch.edit(process, "  stages:\n", timer);
-    git(&scratch, "init -q");
-    git(&scratch, "add .");
-    git(&scratch, "commit -qm first");
+    scratch.git("init -q");
+    scratch.git("add .");
+    scratch.git("commit -qm first");
     scratch.edit(process, "version: 1\n", "version: 2\n  migrations: [{from: 1, to: 2, policy: migrate}]\n");
     scratch.edit(process, "{at: \"instance.startedAt + duration('48h')\"}", "P2D");
     scratch.edit(process, "{id: pause, wait: PT1H}", "{id: rest, do: [{id: pause, wait: PT1H}]}");
@@ -135,9 +121,9 @@ fn a_schema_is_reported_only_if_it_narrows() {
 #[test]
 fn a_revision_is_read_without_touching_the_repository() {
     let scratch = Scratch::with_example("leave-request");
-    git(&scratch, "init -q");
-    git(&scratch, "add .");
-    git(&scratch, "commit -qm first");
+    scratch.git("init -q");
+    scratch.git("add .");
+    scratch.git("commit -qm first");
     scratch.write(OLD, scratch.read(NEW)).manifest("fresh", "");
     scratch.write("fresh/calendars/a.yaml", "{apiVersion: taimen.ai/v1, kind: Calendar, key: a, spec: {displayName: A, timezone: UTC, years: [{year: 2026}]}}");
     let index = std::fs::read(scratch.path(".git/index")).unwrap();

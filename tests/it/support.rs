@@ -98,6 +98,16 @@ impl Scratch {
         Finished { status: output.status.code().unwrap(), stdout: String::from_utf8(output.stdout).unwrap() }
     }
 
+    /// Runs git without the settings of whoever runs the tests.
+    pub fn git(&self, arguments: &str) -> String {
+        let mut command = Command::new("git");
+        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(self.path("."));
+        command.args(["-c", "user.name=A", "-c", "user.email=a@example.com"]).args(arguments.split(' '));
+        let output = command.output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
     /// The file and the code of each finding of a `check`.
     pub fn codes(&self, arguments: &str) -> Vec<String> {
         let report = self.run(&format!("{arguments} --json")).json();
