@@ -48,7 +48,7 @@ impl Packages {
 
     /// The variables, and what kept the env file from being read.
     fn variables(&self, here: &Path) -> (Environment, Option<io::Error>) {
-        let file = Disk.read(&here.join(&self.env));
+        let file = Disk::read_any(&here.join(&self.env));
         let environment = Environment::of_process(file.as_ref().map_or("", |file| file.text()));
         // A folder called `.env` is a Python virtual environment.
         let matters =
