@@ -52,7 +52,7 @@ fn a_closed_output_changes_no_status() {
 fn bash_completes_commands_options_and_values() {
     let scratch = Scratch::new();
     scratch.write("script", scratch.run("completions bash").stdout);
-    let complete = r#"source script; COMP_WORDS=(package-sdk "$@"); COMP_CWORD=$#
+    let complete = r#"source ./script; COMP_WORDS=(package-sdk "$@"); COMP_CWORD=$#
         read -ra registered < <(complete -p package-sdk)
         "${registered[-2]}" package-sdk "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}""#;
     for (typed, offered) in [("ch", "check"), ("lock --i", "--install"), ("check --format s", "short sarif")] {
