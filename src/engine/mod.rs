@@ -50,14 +50,15 @@ pub fn step(
     input: &Input,
     context: &Context,
 ) -> Result<(State, Record), Refusal> {
-    step_as((&program.key, *program.spec.version), program, state, input, context)
+    step_as((&program.key, *program.spec.version), program, state.cloned().as_mut(), input, context)
 }
 
-/// Like [`step`], but an instance starts under the given key and version. A replay needs that, as events quote both.
+/// Like [`step`] for a host that is done with the old state: unless the input is refused, its data moves to the new
+/// one, which saves a copy. An instance starts under the given key and version, which its events quote.
 pub fn step_as(
     definition: (&Name, i64),
     program: &Program,
-    state: Option<&State>,
+    state: Option<&mut State>,
     input: &Input,
     context: &Context,
 ) -> Result<(State, Record), Refusal> {

@@ -53,7 +53,7 @@ pub fn routed_key(
 /// Evaluates with no instance and no calendars.
 pub(super) fn of_event(program: &Program, cel: &Cel, event: &Event, settings: &Json) -> Result<Json, EvalError> {
     let mut variables = [&Json::Null; crate::expr::variables::NAMES.len()];
-    variables[crate::expr::EVENT] = event.variable();
+    variables[crate::expr::EVENT] = &event.variable().0;
     if program.reads_settings {
         variables[crate::expr::SETTINGS] = settings;
     }

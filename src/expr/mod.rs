@@ -23,7 +23,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub use env::Env;
-pub use eval::{EvalError, Evaluated};
+pub use eval::{EvalError, Evaluated, Knowledge, Supply, Survey};
 pub use fault::{Fault, FaultKind, Fix, UnknownField};
 pub use function::{Function, Style};
 pub use navigate::Selection;

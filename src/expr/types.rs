@@ -1,6 +1,7 @@
 //! The types of values.
 
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -112,6 +113,7 @@ impl fmt::Display for Type {
 /// An object with declared fields.
 #[derive(Debug)]
 pub struct Record {
+    id: u64,
     fields: Vec<Field>,
     /// Indexes of `fields`, ordered by the length and then the text of their names.
     by_name: Vec<usize>,
@@ -136,7 +138,13 @@ impl Record {
     pub(super) fn new(fields: Vec<Field>, pointer: Option<String>) -> Self {
         let mut by_name: Vec<_> = (0..fields.len()).collect();
         by_name.sort_by_key(|&index| name_order(&fields[index].name));
-        Self { fields, by_name, pointer }
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), fields, by_name, pointer }
+    }
+
+    /// Never 0, and unlike an address never used again.
+    pub(super) fn id(&self) -> u64 {
+        self.id
     }
 
     /// The fields in the order of their declaration.

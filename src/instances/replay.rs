@@ -165,7 +165,7 @@ impl<'a> Run<'a> {
         context: Option<Context>,
         verified: &mut Option<Record>,
     ) {
-        let Ok(state) = &self.end else { return };
+        let Ok(state) = &mut self.end else { return };
         self.events += 1;
         let Some(context) = context else {
             let recorded = json!({"version": entry.settings_version, "schemaRevision": entry.settings_schema_revision});
@@ -180,7 +180,7 @@ impl<'a> Run<'a> {
             Err(error) => return self.refuse(entry, without_position(error), None),
         };
         let definition = (&line.definition_key, line.definition_version);
-        let (state, record) = match engine::step_as(definition, self.program, state.as_ref(), input, &context) {
+        let (state, record) = match engine::step_as(definition, self.program, state.as_mut(), input, &context) {
             Ok(taken) => taken,
             Err(refusal) => return self.refuse(entry, refusal.message, refusal.origin),
         };

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Id, or_default};
 use crate::engine::named::{named, tokens};
 use crate::engine::{Failure, Status};
+use crate::expr::Survey;
 use crate::json::{self, Json, Object};
 use crate::shape::Name;
 use crate::time::Instant;
@@ -258,7 +259,7 @@ pub struct Event {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Name>,
     #[serde(skip)]
-    variable: OnceLock<Json>,
+    variable: OnceLock<(Json, Survey)>,
 }
 
 impl Event {
@@ -296,11 +297,11 @@ impl Event {
     }
 
     /// What expressions see as `event`.
-    pub(in crate::engine) fn variable(&self) -> &Json {
+    pub(in crate::engine) fn variable(&self) -> &(Json, Survey) {
         self.variable.get_or_init(|| {
             let header = self.header().into_iter().filter_map(|(name, value)| Some((name, value.as_deref()?.into())));
             let payload = if self.payload.is_null() { Object::new().into() } else { self.payload.clone() };
-            header.chain([("payload", payload)]).collect()
+            (header.chain([("payload", payload)]).collect(), Survey::default())
         })
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::evaluate::Computed;
 use super::*;
+use crate::expr;
 use crate::json::{self, Object};
 use crate::model::common::CelMap;
 
@@ -35,19 +36,20 @@ impl Changes {
 impl Run<'_> {
     /// Computes every value from the old data, writes all or none, and gives the paths that changed.
     pub(super) fn write(&mut self, map: &CelMap, thread: Option<ThreadId>, element: &Name) -> Computed<Paths> {
-        if map.is_empty() {
-            return Ok(Paths::default());
-        }
+        let Some((_, first)) = map.iter().next() else { return Ok(Paths::default()) };
         let values = map.iter().map(|(_, cel)| self.value(cel, thread)).collect::<Computed<Vec<_>>>()?;
         let data = as_object(Arc::make_mut(&mut self.state.data));
         let roots: BTreeSet<_> = map.keys().map(|path| path.split_once('.').map_or(path, |(root, _)| root)).collect();
-        let old: Vec<_> = roots.iter().map(|root| data.get(*root).cloned().unwrap_or_default()).collect();
+        let start = self.overwritten.len();
+        self.overwritten.extend(roots.into_iter().map(|root| (root.to_owned(), data.get(root).cloned())));
         for (path, value) in map.keys().zip(values) {
             put(data, path, value);
         }
+        let old = &self.overwritten[start..];
+        self.state.data_survey.revise(data, self.program.expr(first).env().variable(expr::DATA).1, old);
         let mut fields = Vec::new();
-        for (root, old) in roots.into_iter().zip(&old) {
-            differences(root, old, &data[root], &mut fields);
+        for (root, old) in old {
+            differences(root, old.as_ref().unwrap_or(&Json::Null), &data[root], &mut fields);
         }
         fields.sort();
         let fields = Paths::from(fields);
@@ -57,6 +59,18 @@ impl Run<'_> {
             self.changes.last_writer = Some(element.clone());
         }
         Ok(fields)
+    }
+
+    /// The data as this input found it.
+    pub(super) fn into_old_data(mut self) -> Arc<Json> {
+        for (root, old) in self.overwritten.into_iter().rev() {
+            let data = as_object(Arc::make_mut(&mut self.state.data));
+            match old {
+                Some(old) => data.insert(root, old),
+                None => data.shift_remove(&root),
+            };
+        }
+        self.state.data
     }
 
     pub(super) fn flush(&mut self) {

@@ -1,10 +1,9 @@
-//! What expressions see, and what becomes of their values.
+//! Evaluation, and what becomes of the values.
 
-use std::cell::OnceCell;
-
+use super::variables::Seen;
 use super::*;
 use crate::engine::routing::{key_text, matches};
-use crate::expr::{self, Evaluated};
+use crate::expr::Evaluated;
 use crate::json::Object;
 use crate::model::common::{Cel, CelMap};
 use crate::model::process::{Assignee, Raise, Trigger};
@@ -12,14 +11,6 @@ use crate::yaml::NodeId;
 
 /// A value, or the error that computing it raises.
 pub(super) type Computed<T> = Result<T, ProcessError>;
-
-/// The variables that are views of the state, each built when first needed.
-#[derive(Default)]
-pub(super) struct Variables {
-    pub stage: OnceCell<Json>,
-    pub milestone: OnceCell<Json>,
-    instance: OnceCell<Json>,
-}
 
 impl Run<'_> {
     /// Evaluates as part of `thread`, or of none.
@@ -36,7 +27,6 @@ impl Run<'_> {
         })
     }
 
-    /// Every variable is supplied, read or not: the platform converts them all, and all count towards the cost.
     fn evaluate_with(
         &self,
         node: NodeId,
@@ -47,25 +37,8 @@ impl Run<'_> {
         let program = self.program;
         let missing = || ProcessError::unusable("expression_error", program, node, "there is no expression here");
         let expr = program.expressions.get(node).ok_or_else(missing)?;
-        let value = |(slot, (name, _))| {
-            let value = match slot {
-                expr::DATA => Some(&*self.state.data),
-                expr::EVENT => event.map(Event::variable),
-                expr::STEP => thread.and_then(|thread| thread.step.as_deref()),
-                expr::TASK => thread.and_then(|thread| thread.task.as_deref()).or(self.state.last_task.as_deref()),
-                expr::STAGE => Some(self.variables.stage.get_or_init(|| self.state.stage_variable(program))),
-                expr::INSTANCE => Some(self.variables.instance.get_or_init(|| self.state.instance_variable(self.now))),
-                expr::MILESTONE => {
-                    Some(self.variables.milestone.get_or_init(|| self.state.milestone_variable(program)))
-                }
-                // A caught error may be named `settings`, and then hides them.
-                _ => (thread.and_then(|thread| thread.binding(name)))
-                    .or((slot == expr::SETTINGS && program.reads_settings).then_some(self.context.settings)),
-            };
-            value.unwrap_or(&Json::Null)
-        };
-        let variables: Vec<_> = expr.env().variables().enumerate().map(value).collect();
-        expr.eval(&variables, calendars).map_err(|error| ProcessError::of_expression(program, node, error))
+        let seen = Seen { run: self, env: expr.env(), thread, event };
+        expr.eval_with(&seen, calendars).map_err(|error| ProcessError::of_expression(program, node, error))
     }
 
     pub(super) fn holds(&self, guard: &Cel, thread: Option<ThreadId>) -> Computed<bool> {

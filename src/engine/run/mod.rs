@@ -15,12 +15,14 @@ mod steps;
 mod suspension;
 mod threads;
 mod timers;
+mod variables;
 
 use std::io::Write;
 
 use uuid::Uuid;
 
 use super::*;
+use crate::json::Json;
 use crate::shape::Name;
 use crate::time::Instant;
 
@@ -30,7 +32,7 @@ const ID_NAMESPACE: Uuid = uuid::uuid!("5d0c7a8e-3f5b-5a4e-9c61-0e7c1f4b2a90");
 pub(super) fn take(
     definition: (&Name, i64),
     program: &Program,
-    state: Option<&State>,
+    mut state: Option<&mut State>,
     input: &Input,
     arrived: &Body,
     context: &Context,
@@ -40,8 +42,11 @@ pub(super) fn take(
         context,
         input,
         now: input.at,
-        state: match state {
-            Some(state) => State { seq: state.seq + 1, clock: input.at, ..state.clone() },
+        state: match &mut state {
+            Some(state) => {
+                let data = std::mem::replace(&mut state.data, State::no_data());
+                State { seq: state.seq + 1, clock: input.at, data, ..state.clone() }
+            }
             None => start::first_state(definition, program, input, context)?,
         },
         decisions: Vec::new(),
@@ -49,14 +54,17 @@ pub(super) fn take(
         index: 0,
         actions: 0,
         changes: data::Changes::default(),
+        overwritten: Vec::new(),
         flipped: Vec::new(),
-        variables: evaluate::Variables::default(),
+        variables: variables::Variables::default(),
     };
-    match state {
-        Some(_) => run.dispatch(arrived)?,
-        None => run.begin()?,
+    let taken = if state.is_some() { run.dispatch(arrived) } else { run.begin() };
+    if let Err(refusal) = taken.and_then(|()| run.settle()) {
+        if let Some(state) = state {
+            state.data = run.into_old_data();
+        }
+        return Err(refusal);
     }
-    run.settle()?;
     Ok((run.state, run.decisions, run.intents))
 }
 
@@ -73,9 +81,11 @@ struct Run<'a> {
     /// How many turns its threads have taken.
     actions: u32,
     changes: data::Changes,
+    /// What each write found at the root of its path, so that a refusal can undo it.
+    overwritten: Vec<(String, Option<Json>)>,
     /// The milestones that it has changed; each changes at most once.
     flipped: Vec<(usize, usize)>,
-    variables: evaluate::Variables,
+    variables: variables::Variables,
 }
 
 /// Work that deals with its own errors, so that only a refusal stops it.

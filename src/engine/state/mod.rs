@@ -19,6 +19,7 @@ pub use timer::*;
 
 use super::named::tokens;
 use super::{Failure, Id, Input, ProcessError};
+use crate::expr::Survey;
 use crate::json::Json;
 use crate::program::{Program, StepId};
 use crate::shape::Name;
@@ -41,6 +42,8 @@ pub struct State {
     pub seq: u64,
     pub counters: Counters,
     pub data: Arc<Json>,
+    /// Whoever changes `data` revises or forgets this.
+    pub data_survey: Survey,
     /// In the order of `spec.stages`.
     pub stages: Vec<StageState>,
     /// By the index of the stage and of the milestone in it. One that was never reached is absent.
@@ -151,6 +154,7 @@ impl State {
             seq: 0,
             counters: Counters::default(),
             data,
+            data_survey: Survey::default(),
             stages: vec![StageState::AVAILABLE; program.spec.stages.len()],
             milestones: Default::default(),
             threads: Vec::new(),
@@ -162,6 +166,17 @@ impl State {
             retrospective: None,
             deadline: None,
         }
+    }
+
+    /// What is left in a state whose data has moved on.
+    pub(super) fn no_data() -> Arc<Json> {
+        thread_local!(static NULL: Arc<Json> = Arc::default());
+        NULL.with(Arc::clone)
+    }
+
+    /// A copy to keep as history. The next write would have to copy any data that it shared.
+    pub fn without_data(&self) -> Self {
+        Self { data: Self::no_data(), data_survey: Survey::default(), ..self.clone() }
     }
 
     pub fn is_closed(&self) -> bool {

@@ -113,8 +113,9 @@ impl Case {
     fn try_feed(&mut self, kind: &str, body: Json) -> Result<Record, Refusal> {
         let input = json!({"kind": kind, "at": self.now, "body": body, "actorId": "ada"});
         let context = Context { calendars: &self.calendars, settings: &Json::Null, revision: self.revision };
-        let (state, record) =
-            step(&self.program, self.state.as_ref(), &serde_json::from_value(input).unwrap(), &context)?;
+        let (definition, input) =
+            ((&self.program.key, *self.program.spec.version), serde_json::from_value(input).unwrap());
+        let (state, record) = step_as(definition, &self.program, self.state.as_mut(), &input, &context)?;
         self.state = Some(state);
         Ok(record)
     }

@@ -74,3 +74,16 @@ fn an_event_cannot_reach_a_listen_that_its_first_listen_cancelled() {
     let result = case.try_feed("event", observation("claim.paid"));
     assert_eq!(refusal(&case, result), (RefusalKind::Uncaught, "/spec/stages/1/steps/0/id".to_owned()));
 }
+
+#[test]
+fn a_refused_input_leaves_the_data_as_it_was() {
+    let mut case = Case::of_steps(
+        "{id: ask, human: {TASK}}, {id: first, set: {count: '2', note: \"'new'\"}},
+         {id: second, set: {count: '3', extra.seen: 'true'}}, {id: nap, wait: P999999W}",
+    );
+    case.start(json!({"extra": {"kept": 1}, "count": 1}));
+    let before = case.state.as_ref().unwrap().data.to_string();
+    let done = json!({"activityId": case.activity("ask").id, "status": "completed", "task": {"id": "t-1"}});
+    assert_eq!(case.try_feed("task", done).unwrap_err().kind, RefusalKind::Uncaught);
+    assert_eq!(case.state.unwrap().data.to_string(), before);
+}

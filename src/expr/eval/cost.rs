@@ -60,7 +60,7 @@ fn text(text: &str) -> Estimate {
     Estimate { size: count(text.chars().count()), ..CONSTANT }
 }
 
-fn size(json: &Json) -> Count {
+pub fn size(json: &Json) -> Count {
     match json {
         Json::String(content) => text(content).size,
         Json::Array(items) => count(items.len()),
@@ -69,7 +69,7 @@ fn size(json: &Json) -> Count {
     }
 }
 
-fn largest_inside(json: &Json, measure: fn(&Json) -> Count) -> Count {
+pub fn largest_inside(json: &Json, measure: fn(&Json) -> Count) -> Count {
     match json {
         Json::Array(items) => items.iter().map(measure).fold(ONE, Ord::max),
         Json::Object(members) => members.values().map(measure).fold(ONE, Ord::max),
@@ -77,7 +77,7 @@ fn largest_inside(json: &Json, measure: fn(&Json) -> Count) -> Count {
     }
 }
 
-fn largest_at_any_depth(json: &Json) -> Count {
+pub fn largest_at_any_depth(json: &Json) -> Count {
     size(json).max(largest_inside(json, largest_at_any_depth))
 }
 
@@ -112,7 +112,7 @@ struct Estimator<'a> {
 
 impl<'a> Estimator<'a> {
     fn resolve(&self, element: Element) -> Count {
-        let find = || self.variables.all().map(largest_at_any_depth).fold(ONE, Ord::max);
+        let find = || Saturating(self.variables.largest());
         if element.or_largest_value {
             element.at_least.max(*self.largest_value.get_or_init(find))
         } else {
@@ -146,6 +146,11 @@ impl<'a> Estimator<'a> {
             Kind::Map(entries) => {
                 let keys_cost = entries.iter().fold(ZERO, |cost, (key, _)| cost + self.node(*key).cost);
                 container(&self.nodes(entries.iter().map(|(_, item)| item.value)), keys_cost)
+            }
+            // The usual case needs no allocation.
+            Kind::Call { function, args } if let [left, right] = args[..] => {
+                let parts = [self.node(left), self.node(right)];
+                self.call(*function, &parts)
             }
             Kind::Call { function, args } => {
                 let parts = self.nodes(args.iter().copied());

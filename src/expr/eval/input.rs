@@ -7,7 +7,7 @@ use chrono::{DateTime, TimeDelta};
 
 use super::times;
 use super::value::{Fields, List, Map, Value};
-use crate::expr::types::Type;
+use crate::expr::types::{Record, Type};
 use crate::json::{Json, Object};
 
 /// How a piece of JSON is read.
@@ -105,13 +105,10 @@ impl Misfit<'_> {
 
 /// The first part of `json` that does not fit `ty`. Allocates only if there is one.
 pub fn misfit<'a>(json: &'a Json, ty: &'a Type) -> Option<Misfit<'a>> {
-    let member = |name: &str, json: &'a Json, ty: &'a Type| {
-        if json.is_null() { None } else { misfit(json, ty).map(|found| found.under(format_args!(".{name}"))) }
-    };
     match (ty, json) {
         (Type::Dyn, _) => None,
         (Type::Record(record), Json::Object(members)) => {
-            members.iter().find_map(|(name, json)| member(name, json, &record.field(name)?.ty))
+            members.iter().find_map(|(name, json)| member_misfit(record, name, json))
         }
         (Type::Map(_, inner), Json::Object(_)) | (Type::List(inner), Json::Array(_)) if **inner == Type::Dyn => None,
         (Type::Map(_, value), Json::Object(members)) => {
@@ -121,4 +118,13 @@ pub fn misfit<'a>(json: &'a Json, ty: &'a Type) -> Option<Misfit<'a>> {
             .find_map(|(index, item)| misfit(item, element).map(|found| found.under(format_args!("[{index}]")))),
         _ => scalar(json, ty).is_none().then(|| Misfit { path: String::new(), json, ty }),
     }
+}
+
+/// A member that the record does not declare is never converted.
+pub fn member_misfit<'a>(record: &'a Record, name: &str, json: &'a Json) -> Option<Misfit<'a>> {
+    member(name, json, &record.field(name)?.ty)
+}
+
+fn member<'a>(name: &str, json: &'a Json, ty: &'a Type) -> Option<Misfit<'a>> {
+    if json.is_null() { None } else { misfit(json, ty).map(|found| found.under(format_args!(".{name}"))) }
 }

@@ -11,6 +11,7 @@ mod operators;
 mod outcome;
 mod pattern;
 mod strings;
+mod supply;
 mod times;
 mod value;
 
@@ -18,6 +19,7 @@ use std::sync::OnceLock;
 
 pub use outcome::{EvalError, Evaluated};
 pub use strings::quote;
+pub use supply::{Knowledge, Supply, Survey};
 pub use times::duration_text;
 
 use super::function::Function;
@@ -26,6 +28,7 @@ use super::tree::{Kind, Literal, NodeId, Tree};
 use super::{Compiled, Env, Expr};
 use crate::calendar::Calendars;
 use crate::json::Json;
+use supply::Variables;
 use value::Value;
 
 /// The platform sets no bound on the size of a value, and its cost estimate can be outwitted. We stop at this
@@ -79,28 +82,19 @@ impl Plan {
     }
 }
 
-/// The values of an environment's variables, by slot.
-#[derive(Clone, Copy)]
-struct Variables<'a>(&'a [&'a Json]);
-
-impl<'a> Variables<'a> {
-    fn get(self, slot: usize) -> &'a Json {
-        self.0.get(slot).copied().filter(|json| !json.is_null()).unwrap_or_else(|| &input::EMPTY)
-    }
-
-    fn all(self) -> impl Iterator<Item = &'a Json> {
-        self.0.iter().copied()
-    }
-}
-
 impl Expr {
     /// `variables[i]` is the value of slot `i` of the expression's environment; null or nothing stands for an empty one.
     pub fn eval(&self, variables: &[&Json], calendars: &Calendars) -> Result<Evaluated, EvalError> {
-        let cost = self.cost(variables);
+        self.eval_with(&variables, calendars)
+    }
+
+    /// The same for a host that evaluates many expressions over the same variables.
+    pub fn eval_with(&self, supply: &dyn Supply, calendars: &Calendars) -> Result<Evaluated, EvalError> {
+        let variables = self.supplied(supply);
+        let cost = cost::estimate(&self.0.tree, variables);
         if cost > cost::LIMIT {
             return Err(EvalError::too_costly(self, cost, cost::LIMIT));
         }
-        let variables = self.supplied(variables);
         self.require_times(variables)?;
         self.require_fit(variables)?;
         let (value, provisional) = machine::run(self, variables, calendars)?;
@@ -109,11 +103,11 @@ impl Expr {
 
     /// The platform's estimate of the cost of an evaluation with these variables.
     pub fn cost(&self, variables: &[&Json]) -> u64 {
-        cost::estimate(&self.0.tree, self.supplied(variables))
+        cost::estimate(&self.0.tree, self.supplied(&variables))
     }
 
-    fn supplied<'a>(&self, variables: &'a [&'a Json]) -> Variables<'a> {
-        Variables(&variables[..variables.len().min(self.env().variables().len())])
+    fn supplied<'a>(&self, supply: &'a dyn Supply) -> Variables<'a> {
+        Variables { supply, count: self.env().variables().len() }
     }
 
     /// The platform refuses an unset time before it evaluates anything, even in a branch that would not run.
@@ -139,8 +133,8 @@ impl Expr {
 
     /// The platform converts every variable first, so one bad value fails even an expression that does not read it.
     fn require_fit(&self, variables: Variables) -> Result<(), EvalError> {
-        for ((name, ty), json) in self.env().variables().zip(variables.all()).filter(|(_, json)| !json.is_null()) {
-            if let Some(input::Misfit { path, json, ty }) = input::misfit(json, ty) {
+        for (slot, (name, ty)) in self.env().variables().enumerate() {
+            if let Some(input::Misfit { path, json, ty }) = variables.misfit(slot, ty) {
                 let message =
                     format!("`{name}{path}` is {}, which does not fit its type `{}`", brief(json), ty.non_null());
                 return Err(EvalError::new(self.root(), message));

@@ -60,6 +60,7 @@ impl Stored {
             seq: self.seq,
             counters: self.counters,
             data: self.data,
+            data_survey: Default::default(),
             stages,
             milestones: self.milestones.into_iter().map(milestone).collect::<Read<_>>()?,
             threads: in_order(self.threads, thread, |stored| stored.n, |stored| reader.thread(stored))?,

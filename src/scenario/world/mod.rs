@@ -28,7 +28,8 @@ pub use tasks::Task;
 use super::{Status, Stop};
 use crate::calendar::Calendars;
 use crate::engine::{
-    self, Body, Candidate, Context, Id, Input, Intent, IntentFailure, Memo, Origin, Record, Refusal, Revision, State,
+    self, Body, Candidate, Context, Decided, Id, Input, Intent, IntentFailure, Memo, Origin, Record, Refusal, Revision,
+    State,
 };
 use crate::finding::Related;
 use crate::json::Json;
@@ -93,8 +94,8 @@ pub struct Instance {
 pub struct Taken {
     pub number: usize,
     pub record: Record,
-    /// The data of the instance after it.
-    pub data: Arc<Json>,
+    /// The members of the instance's data that it wrote into, as it left them.
+    pub written: Json,
     /// What the engine was given along with its input.
     pub calendars: Arc<Calendars>,
     pub settings: Arc<Json>,
@@ -245,13 +246,19 @@ impl<'a> World<'a> {
     }
 
     fn feed(&mut self, index: usize, input: Input, answers: &mut dyn Answers) -> Result<(), Stop> {
-        let instance = &self.instances[index];
-        let (program, before) = (instance.program.clone(), instance.state.clone());
+        let program = self.instances[index].program.clone();
+        let mut before = self.instances[index].state.take().map(Arc::unwrap_or_clone);
         let (calendars, settings) = (self.calendars.clone(), self.settings_of(&program).clone());
-        let context = Context { calendars: &calendars, settings: &settings, revision: instance.revision };
-        let (after, record) = engine::step(&program, before.as_deref(), &input, &context)
-            .map_err(|refusal| refused(instance, refusal))?;
-        let taken = Taken { number: self.inputs, record, data: after.data.clone(), calendars, settings };
+        let context = Context { calendars: &calendars, settings: &settings, revision: self.instances[index].revision };
+        let definition = (&program.key, *program.spec.version);
+        let (after, record) = match engine::step_as(definition, &program, before.as_mut(), &input, &context) {
+            Ok(taken) => taken,
+            Err(refusal) => {
+                self.instances[index].state = before.map(Arc::new);
+                return Err(refused(&self.instances[index], refusal));
+            }
+        };
+        let taken = Taken { number: self.inputs, written: written(&record, &after.data), record, calendars, settings };
         let (taken, after) = (Arc::new(taken), Arc::new(after));
         self.instances[index].state = Some(after.clone());
         self.instances[index].journal.push(taken.clone());
@@ -260,7 +267,7 @@ impl<'a> World<'a> {
         }
         self.publish(
             index,
-            published::Transition { before, after: after.clone(), taken, approvals: self.approvals.len() },
+            published::Transition { before, after: after.without_data(), taken, approvals: self.approvals.len() },
         );
         if let Body::Approval(vote) = &input.body {
             self.ask_next(&after, vote.activity_id.as_deref());
@@ -338,6 +345,14 @@ impl<'a> World<'a> {
             None => Declined::unprocessable("invalid_assignment", "the assignment names nobody"),
         })
     }
+}
+
+fn written(record: &Record, data: &Json) -> Json {
+    let paths = record.decisions.iter().flat_map(|decision| match &decision.kind {
+        Decided::DataSet { fields } => &fields[..],
+        _ => &[],
+    });
+    paths.filter_map(|path| path.split('.').next()).map(|root| (root, data[root].clone())).collect()
 }
 
 fn refused(instance: &Instance, refusal: Refusal) -> Stop {

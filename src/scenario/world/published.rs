@@ -17,11 +17,11 @@ pub struct Published {
     place: Place,
 }
 
-/// What one input did to an instance.
+/// What one input did to an instance. The states are without their data.
 #[derive(Debug)]
 pub(super) struct Transition {
-    pub before: Option<Arc<State>>,
-    pub after: Arc<State>,
+    pub before: Option<State>,
+    pub after: State,
     pub taken: Arc<Taken>,
     /// How many approvals the world had by its end.
     pub approvals: usize,
@@ -36,7 +36,7 @@ enum Place {
 
 impl Transition {
     fn step_events(&self) -> impl Iterator<Item = StepEvent<'_>> {
-        engine::step_events(self.before.as_deref(), &self.after, &self.taken.record)
+        engine::step_events(self.before.as_ref(), &self.after, &self.taken.record)
     }
 }
 

@@ -23,7 +23,7 @@ impl Run<'_> {
         }
         let trigger = Stimulus::of(Some(event));
         self.decide(&self.step_at(place).id.value, Decided::ListenMatched { option, trigger });
-        let result = Json::from_iter([("option", option.into()), ("event", event.variable().clone())]);
+        let result = Json::from_iter([("option", option.into()), ("event", event.variable().0.clone())]);
         let flow = self.finish(place, result).map(|()| self.enter(place, Part::Option(option), None));
         self.raise_if_failed(place, flow).map(|()| true)
     }

@@ -190,7 +190,7 @@ impl Told<'_> {
     fn writes(&self, paths: &[String], later: &[Decision]) -> String {
         let write = |path: &String| {
             let is_final = !later.iter().any(|decision| words::changes(decision, path));
-            match words::field(&self.taken.data, path).filter(|_| is_final) {
+            match words::field(&self.taken.written, path).filter(|_| is_final) {
                 Some(value) => format!("{path} = {}", words::value(value)),
                 None => path.clone(),
             }
