@@ -77,10 +77,10 @@ impl Session {
     fn ask_all<T>(&mut self, at: &At, ask: impl Fn(Buffer, usize) -> T) -> Option<Vec<T>> {
         let analyses = self.analyses();
         let subject = self.subject(&at.text_document.uri)?;
+        let cursor = subject.offset(at.position);
         // What the cursor names may be defined in a required package, whose other users count too.
-        let definition = ide::definition(subject.buffer(), subject.offset(at.position)).map(|link| link.target);
-        let (file, offset) = definition
-            .map_or((subject.file.clone(), subject.offset(at.position)), |span| (span.file, span.range.start));
+        let definition = ide::definition(subject.buffer(), cursor).map(|link| link.target);
+        let (file, offset) = definition.map_or((subject.file.clone(), cursor), |span| (span.file, span.range.start));
         let sees = |analysis: &&Arc<Analysis>| {
             !Arc::ptr_eq(analysis, &subject.analysis)
                 && analysis.workspace.packages.iter().any(|package| file.path().starts_with(&package.folder))
@@ -89,7 +89,7 @@ impl Session {
             .iter()
             .filter(sees)
             .map(|analysis| ask(Buffer { analysis, file: &file, ..subject.buffer() }, offset));
-        Some(std::iter::once(ask(subject.buffer(), subject.offset(at.position))).chain(others).collect())
+        Some(std::iter::once(ask(subject.buffer(), cursor)).chain(others).collect())
     }
 
     pub fn references(&mut self, at: &At, with_definition: bool) -> Option<Vec<Location>> {
@@ -172,9 +172,9 @@ impl Session {
 
 /// By file and position, each place once.
 fn distinct<T>(mut items: Vec<T>, span: impl Fn(&T) -> &Span) -> Vec<T> {
-    let place = |item: &T| (span(item).file.path().to_owned(), span(item).range.start, span(item).range.end);
-    items.sort_by_cached_key(place);
-    items.dedup_by_key(|item| place(item));
+    let order = |a: &T, b: &T| (span(a).position(), span(a).range.end).cmp(&(span(b).position(), span(b).range.end));
+    items.sort_by(order);
+    items.dedup_by(|a, b| order(a, b).is_eq());
     items
 }
 

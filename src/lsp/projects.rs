@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::check::{Analysis, analyse};
-use crate::package::{Environment, MANIFEST, Selection, Workspace};
+use crate::package::{Environment, MANIFEST, Selection, Workspace, is_package};
 use crate::source::{Disk, Snapshot, Watched};
 
 const ENV_FILE: &str = ".env";
@@ -24,13 +24,6 @@ pub struct Projects {
 struct Project {
     analysis: Option<Arc<Analysis>>,
     is_current: bool,
-}
-
-/// Other tools have a `package.yaml` too.
-fn is_package(snapshot: &dyn Snapshot, folder: &Path) -> bool {
-    snapshot
-        .read(&folder.join(MANIFEST))
-        .is_ok_and(|file| file.text().contains("taimen.ai/") || file.text().contains("kind: Package"))
 }
 
 impl Project {
@@ -163,11 +156,17 @@ impl Projects {
             Environment::of_process(Disk.read(&here.join(ENV_FILE)).as_ref().map_or("", |file| file.text()));
         let selection =
             Selection { working_directory: here.to_owned(), paths: vec![folder.to_owned()], installation: None };
-        let analysis = Arc::new(analyse(Workspace::load(snapshot, &selection, &environment)));
+        let analysis = Arc::new(analyse(match &project.analysis {
+            Some(earlier) => earlier.workspace.reload(snapshot, &selection, &environment),
+            None => Workspace::load(snapshot, &selection, &environment),
+        }));
         let is_new =
             |folder: &PathBuf| !self.projects.contains_key(folder) && !project.folders().any(|known| known == folder);
         self.watch_is_stale |= analysis.workspace.packages.iter().any(|package| is_new(&package.folder));
-        self.projects.insert(folder.to_owned(), Project { analysis: Some(analysis.clone()), is_current: true });
+        let current = Project { analysis: Some(analysis.clone()), is_current: true };
+        // Freeing the old analysis need not delay the new diagnostics.
+        let outdated = self.projects.insert(folder.to_owned(), current);
+        rayon::spawn(move || drop(outdated));
         Some(analysis)
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::budget::Budget;
+use super::reuse::Reusable;
 use super::scenario::{Drafts, classify};
 use super::variables::{Environment, Values};
 use super::{MANIFEST, Object, Observation, Package, Scenario, Source};
@@ -27,13 +28,14 @@ pub(super) struct Loader<'a> {
     pub local: Budget,
 }
 
-enum Loaded {
-    Object(Object),
-    Scenario(Scenario),
+#[derive(Clone)]
+pub(super) enum Loaded {
+    Object(Arc<Object>),
+    Scenario(Arc<Scenario>),
     /// An extended scenario, which may need others.
     Draft(Document),
     Dictionary(Source),
-    Observation(Observation),
+    Observation(Arc<Observation>),
     Unidentified(Option<Kind>),
     Nothing,
 }
@@ -65,11 +67,12 @@ impl Package {
             observations: Vec::new(),
             unidentified: Vec::new(),
             findings,
+            values: Default::default(),
         }
     }
 
-    /// Reads all the other files.
-    pub(super) fn load(&mut self, snapshot: &dyn Snapshot, environment: &Environment) {
+    /// Reads all the other files, apart from those that are as an `earlier` reading found them.
+    pub(super) fn load(&mut self, snapshot: &dyn Snapshot, environment: &Environment, earlier: Option<&Self>) {
         let inner = |path: &Path| {
             let segments: Vec<_> =
                 path.strip_prefix(&self.folder).ok()?.iter().map(|part| part.to_string_lossy()).collect();
@@ -85,16 +88,20 @@ impl Package {
         }
         paths.sort();
         let loader = Loader::new(snapshot, &self.folder, &paths, Values::new(&self.manifest, environment));
-        let files: Vec<_> = paths.par_iter().map(|path| loader.file(path)).collect();
+        self.values = loader.values.to_owned();
+        let reusable = earlier.filter(|earlier| earlier.values == self.values).map(Reusable::of).unwrap_or_default();
+        let load = |path: &String| reusable.get(path, &loader).map_or_else(|| loader.file(path), |it| (it, Vec::new()));
+        // One large file takes as long as dozens of others, so none may wait behind it.
+        let files: Vec<_> = paths.par_iter().with_max_len(1).map(load).collect();
         let mut drafts = Drafts::new();
         for (path, (loaded, findings)) in paths.iter().zip(files) {
             self.findings.extend(findings);
             match loaded {
-                Loaded::Object(object) => self.objects.push(Arc::new(object)),
-                Loaded::Scenario(scenario) => self.scenarios.push(Arc::new(scenario)),
+                Loaded::Object(object) => self.objects.push(object),
+                Loaded::Scenario(scenario) => self.scenarios.push(scenario),
                 Loaded::Draft(document) => _ = drafts.insert(path.clone(), document),
                 Loaded::Dictionary(source) => self.dictionaries.push(source),
-                Loaded::Observation(observation) => self.observations.push(Arc::new(observation)),
+                Loaded::Observation(observation) => self.observations.push(observation),
                 Loaded::Unidentified(kind) => self.unidentified.push(kind),
                 Loaded::Nothing => {}
             }
@@ -164,7 +171,9 @@ impl<'a> Loader<'a> {
         let loaded = match top {
             _ if path == MANIFEST || path.ends_with(".json") => Loaded::Nothing,
             Some("tests") if let Some((dialect, _)) = classify(path) => match dialect {
-                Dialect::Plain => Loaded::Scenario(self.plain_scenario(path, read(&mut findings), &mut findings)),
+                Dialect::Plain => {
+                    Loaded::Scenario(self.plain_scenario(path, read(&mut findings), &mut findings).into())
+                }
                 Dialect::Extended => Loaded::Draft(read_local(&mut findings)),
             },
             Some("tests") => {
@@ -174,13 +183,13 @@ impl<'a> Loader<'a> {
             }
             Some("schemas") => match Observation::kind_at(path) {
                 Some(kind) => {
-                    Loaded::Observation(Observation::new(kind, path, read_local(&mut findings), &mut findings))
+                    Loaded::Observation(Observation::new(kind, path, read_local(&mut findings), &mut findings).into())
                 }
                 None => Loaded::Nothing,
             },
             Some("i18n") => Loaded::Dictionary(Source::new(path, read(&mut findings), Vec::new(), &mut findings)),
             _ => match self.object(path, read(&mut findings), &mut findings) {
-                Some(object) => Loaded::Object(object),
+                Some(object) => Loaded::Object(object.into()),
                 None => Loaded::Unidentified(Kind::ALL.iter().copied().find(|kind| Some(kind.folder()) == top)),
             },
         };

@@ -11,12 +11,13 @@ mod load;
 mod normalise;
 mod object;
 mod observation;
+mod reuse;
 mod scenario;
 pub mod settings;
 pub mod variables;
 mod workspace;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -63,6 +64,8 @@ pub struct Package {
     pub unidentified: Vec<Option<Kind>>,
     /// What went wrong while loading.
     pub findings: Vec<Finding>,
+    /// The values that its variables had then.
+    values: BTreeMap<String, String>,
 }
 
 /// One file of a package, parsed, with its variables substituted.

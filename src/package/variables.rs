@@ -1,6 +1,6 @@
 //! Installation variables: `${NAME}` in a package, and where its value comes from.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -53,6 +53,10 @@ impl<'a> Values<'a> {
 
     pub fn get(&self, name: &str) -> Option<&'a str> {
         self.0.get(name).copied()
+    }
+
+    pub(super) fn to_owned(&self) -> BTreeMap<String, String> {
+        self.0.iter().map(|(&name, &value)| (name.to_owned(), value.to_owned())).collect()
     }
 
     /// Says whether anything changed. A long value may be named many times, so each use is paid for.

@@ -54,9 +54,13 @@ struct Reach {
 impl Workspace {
     /// Never touches the network: a git source is reported as unavailable.
     pub fn load(snapshot: &dyn Snapshot, selection: &Selection, environment: &Environment) -> Self {
-        Self::load_fetching(snapshot, selection, environment, &mut |source| {
-            Err(source.unavailable(format_args!("`{}` is out of reach", source.url())))
-        })
+        Self::default().reload(snapshot, selection, environment)
+    }
+
+    /// Gives what [`Workspace::load`] would, and shares with this one what has not changed.
+    pub fn reload(&self, snapshot: &dyn Snapshot, selection: &Selection, environment: &Environment) -> Self {
+        let fetch: Fetch = &mut |source| Err(source.unavailable(format_args!("`{}` is out of reach", source.url())));
+        Finder::selecting(snapshot, selection, fetch).load(environment, &self.packages)
     }
 
     pub fn load_fetching(
@@ -65,13 +69,7 @@ impl Workspace {
         environment: &Environment,
         fetch: Fetch,
     ) -> Self {
-        let mut finder = Finder::new(snapshot, &selection.working_directory);
-        match &selection.installation {
-            Some(path) => finder.name_installed(path, fetch),
-            None => finder.name_paths(&selection.paths),
-        }
-        finder.search.push(selection.working_directory.join("packages"));
-        finder.load(environment)
+        Finder::selecting(snapshot, selection, fetch).load(environment, &[])
     }
 
     /// Packages that each get the findings which they would get alone, whichever others are among `folders`.
@@ -79,7 +77,7 @@ impl Workspace {
         let mut finder = Finder::new(snapshot, here);
         finder.workspace.is_apart = true;
         finder.name_folders(folders);
-        finder.load(environment)
+        finder.load(environment, &[])
     }
 
     /// The selected packages that are the author's to change, as copies in the cache are not.
@@ -156,7 +154,17 @@ impl<'a> Finder<'a> {
         }
     }
 
-    fn load(mut self, environment: &Environment) -> Workspace {
+    fn selecting(snapshot: &'a dyn Snapshot, selection: &'a Selection, fetch: Fetch) -> Self {
+        let mut finder = Self::new(snapshot, &selection.working_directory);
+        match &selection.installation {
+            Some(path) => finder.name_installed(path, fetch),
+            None => finder.name_paths(&selection.paths),
+        }
+        finder.search.push(selection.working_directory.join("packages"));
+        finder
+    }
+
+    fn load(mut self, environment: &Environment, earlier: &[Arc<Package>]) -> Workspace {
         for (key, folder) in self.named.clone() {
             let index = self.open(key, folder);
             if !self.workspace.selected.contains(&index) {
@@ -164,7 +172,10 @@ impl<'a> Finder<'a> {
             }
         }
         let Self { snapshot, mut packages, workspace, .. } = self;
-        packages.par_iter_mut().for_each(|package| package.load(snapshot, environment));
+        packages.par_iter_mut().for_each(|package| {
+            let earlier = earlier.iter().find(|earlier| earlier.folder == package.folder);
+            package.load(snapshot, environment, earlier.map(Arc::as_ref));
+        });
         Workspace { packages: packages.into_iter().map(Arc::new).collect(), ..workspace }
     }
 

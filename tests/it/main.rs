@@ -20,6 +20,7 @@ mod ide;
 mod install;
 mod lsp;
 mod plan;
+mod reload;
 mod replay;
 mod runs;
 mod saved;
