@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
@@ -148,6 +148,19 @@ impl fmt::Display for Damage {
     }
 }
 
+/// Like [`BufRead::lines`], but a line without an end does not take all memory.
+fn lines(mut export: impl BufRead) -> impl Iterator<Item = io::Result<String>> {
+    const MAX_MIB: u64 = 128;
+    std::iter::from_fn(move || {
+        let (mut line, mut rest) = (String::new(), (&mut export).take((MAX_MIB << 20) + 1));
+        match rest.read_line(&mut line) {
+            _ if rest.limit() == 0 => Some(Err(io::Error::other(format!("it is longer than {MAX_MIB} MiB")))),
+            Ok(0) => None,
+            read => Some(read.map(|_| line)),
+        }
+    })
+}
+
 /// Gives each line and its text to `visit`, on all threads, and returns the results in the order of the file.
 /// Only the lines being visited are in memory.
 pub fn read<T: Send>(
@@ -157,11 +170,11 @@ pub fn read<T: Send>(
     let damaged = AtomicBool::new(false);
     let take = |text: io::Result<String>| {
         let text = text.map_err(|error| error.to_string())?;
-        let text = text.trim_start_matches('\u{feff}');
+        let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
         let line = (!text.trim().is_empty()).then(|| RawLine::parse(text)).transpose()?;
         Ok(line.map(|line| (line.id.clone(), visit(&line, text))))
     };
-    let lines = export.lines().zip(1..).take_while(|_| !damaged.load(Ordering::Relaxed)).par_bridge();
+    let lines = lines(export).zip(1..).take_while(|_| !damaged.load(Ordering::Relaxed)).par_bridge();
     let mut visited: Vec<_> = lines
         .filter_map(|(text, line)| {
             Some((line, take(text).inspect_err(|_| damaged.store(true, Ordering::Relaxed)).transpose()?))
