@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use super::Direction;
 use super::diagram::{Card, Diagram, Lane, Line, Node};
 use super::topic::Tone;
+use super::{Direction, svg};
 
 #[derive(Default)]
 struct Chart {
@@ -26,13 +26,22 @@ impl Exit {
     }
 }
 
+/// Mermaid's own width would break most lines of a card.
+const SETTINGS: &str = "%%{init: {'flowchart': {'wrappingWidth': 300, 'rankSpacing': 30, 'nodeSpacing': 30}}}%%";
+
 pub fn flowchart(diagrams: &[Diagram], direction: Option<Direction>) -> String {
-    let direction = if direction == Some(Direction::Right) { "LR" } else { "TB" };
-    let mut chart = Chart { out: format!("flowchart {direction}\n"), depth: 1, ids: 0 };
+    let direction = |diagram| match direction.unwrap_or_else(|| svg::fitting(diagram)) {
+        Direction::Right => "LR",
+        Direction::Down => "TB",
+    };
+    let outer = if let [only] = diagrams { direction(only) } else { "TB" };
+    let mut chart = Chart { out: format!("flowchart {outer}\n"), depth: 1, ids: 0 };
+    chart.line(SETTINGS);
     match diagrams {
         [only] => chart.diagram(only),
         _ => {
-            let frames: Vec<_> = diagrams.iter().map(|it| chart.frame(direction, |chart| chart.diagram(it))).collect();
+            let frames: Vec<_> =
+                diagrams.iter().map(|it| chart.frame(direction(it), |chart| chart.diagram(it)).0).collect();
             // Unlinked, they would all stand side by side.
             chart.line(&frames.join(" ~~~ "));
         }
@@ -41,7 +50,6 @@ pub fn flowchart(diagrams: &[Diagram], direction: Option<Direction>) -> String {
     for (name, (colour, _)) in Tone::ALL.map(|tone| (tone.name(), tone.colours())) {
         chart.line(&format!("classDef {name} fill:{colour}22,stroke:{colour}"));
     }
-    chart.line("classDef frame fill:#8888880d,stroke:#88888888");
     chart.line("classDef heading fill:none,stroke:none");
     chart.out
 }
@@ -67,16 +75,16 @@ impl Chart {
     }
 
     /// A subgraph has no title, since Mermaid leaves room for only one row there. The first node says what it is.
-    fn frame(&mut self, direction: &str, fill: impl FnOnce(&mut Self)) -> String {
+    fn frame<T>(&mut self, direction: &str, fill: impl FnOnce(&mut Self) -> T) -> (String, T) {
         let id = self.id();
         self.line(&format!("subgraph {id}[\" \"]"));
         self.depth += 1;
         self.line(&format!("direction {direction}"));
-        fill(self);
+        let filled = fill(self);
         self.depth -= 1;
         self.line("end");
-        self.line(&format!("class {id} frame"));
-        id
+        self.line(&format!("style {id} fill:#8888880d,stroke:#88888888"));
+        (id, filled)
     }
 
     fn join(&mut self, exits: Vec<Exit>, to: &str) {
@@ -100,7 +108,7 @@ impl Chart {
     }
 
     fn apart(&mut self, node: &Node) -> String {
-        if node.lanes.is_empty() { self.card(&node.card) } else { self.frame("TB", |chart| _ = chart.body(node)) }
+        if node.lanes.is_empty() { self.card(&node.card) } else { self.frame("TB", |chart| chart.body(node)).0 }
     }
 
     /// Gives the id of the card, and the ways out.
@@ -131,7 +139,8 @@ impl Chart {
             self.join(std::mem::replace(&mut entries, vec![Exit::from(&id)]), &id);
             bypass = Some(Exit { label: "else".to_owned(), is_dashed: true, from: id });
         }
-        let (id, mut exits) = self.body(node);
+        let (id, mut exits) =
+            if node.lanes.is_empty() { self.body(node) } else { self.frame("TB", |chart| chart.body(node)).1 };
         self.join(entries, &id);
         exits.extend(bypass);
         exits
@@ -149,16 +158,22 @@ fn row(line: &Line) -> String {
     escape(format!("{} {}", &*line.label, &*line.text).trim())
 }
 
-/// A label is read as Mermaid's own syntax, then as Markdown, then as HTML, with formulas and icons besides.
-/// So only what is harmless in all of them stays, and the rest is written as character codes.
+/// A label is read as Mermaid's own syntax, then as Markdown, then as HTML. So only what is harmless in all of them
+/// stays, and the rest is written as character codes.
 fn escape(text: &str) -> String {
+    // Mermaid 11 finds its icons, formulas, line breaks and inner marks even in decoded text. A word joiner parts them.
+    const MARKS: [(&str, &str); 5] = [(":", "fa-"), ("$", "$"), ("\\", "n"), ("ﬂ", "°"), ("¶", "ß")];
     let mut out = String::new();
-    for character in text.chars() {
+    for (at, character) in text.char_indices() {
+        let (before, rest) = text.split_at(at);
+        if MARKS.iter().any(|(first, second)| before.ends_with(first) && rest.starts_with(second)) {
+            out += "#8288;";
+        }
         let is_harmless = match character {
             // The lexer finds `direction LR` anywhere in a line, even between quotes.
-            ' ' => !out.ends_with("direction"),
+            ' ' => !before.ends_with("direction"),
             // `www.` begins a link.
-            '.' => !out.ends_with("www"),
+            '.' => !before.ends_with("www"),
             _ => character.is_alphanumeric() || ",-'()=?!/+".contains(character),
         };
         if is_harmless { out.push(character) } else { _ = write!(out, "#{};", u32::from(character)) }

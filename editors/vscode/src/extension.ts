@@ -3,6 +3,7 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 import { ScenarioExplorer } from "./explorer";
+import { Preview } from "./preview";
 
 const SETTING = "packageSdk.path";
 
@@ -10,6 +11,8 @@ let client: LanguageClient | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const explorer = new ScenarioExplorer(() => client);
+  const preview = new Preview(binary);
+  void vscode.commands.executeCommand("setContext", "packageSdk.active", true);
   // Restarts wait for each other, so that two servers never run at once.
   let latest: Promise<void> = Promise.resolve();
   const restart = (): Promise<void> => {
@@ -23,6 +26,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   };
   context.subscriptions.push(
     explorer,
+    preview,
+    vscode.commands.registerCommand("packageSdk.preview", (file?: vscode.Uri) => preview.show(file)),
     vscode.commands.registerCommand("packageSdk.restart", restart),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(SETTING) && restart()),
   );
@@ -35,8 +40,12 @@ export async function deactivate(): Promise<void> {
   await running?.dispose();
 }
 
+function binary(): string {
+  return vscode.workspace.getConfiguration().get<string>(SETTING) || "package-sdk";
+}
+
 async function start(): Promise<LanguageClient | undefined> {
-  const command = vscode.workspace.getConfiguration().get<string>(SETTING) || "package-sdk";
+  const command = binary();
   const obstacle = await probe(command);
   if (obstacle !== undefined) {
     void complain(obstacle);

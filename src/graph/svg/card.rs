@@ -7,7 +7,8 @@ use crate::graph::topic::Tone;
 
 /// The width of a step.
 pub const WIDTH: i32 = 224;
-/// The widest that a card gets where its text decides.
+/// The bounds of a card whose text decides its width.
+pub const NARROWEST: i32 = 120;
 pub const WIDEST: i32 = 480;
 const PADDING: (i32, i32) = (10, 7);
 const ICON: i32 = 17;

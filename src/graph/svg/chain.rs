@@ -16,7 +16,9 @@ const GAP: i32 = 36;
 const PITCH: i32 = 12;
 const CLEARANCE: i32 = 22;
 /// How far the link back to a neighbour is from the link forward.
-const BACK: i32 = 14;
+const BACK: i32 = 10;
+/// How far below their tops neighbours that stand side by side are joined.
+const SHOULDER: i32 = 14;
 
 /// Where a figure lies, along the line and across it. The links between neighbours run where `across` is 0.
 struct Slot {
@@ -80,7 +82,7 @@ fn slots(figures: &[Figure], direction: Direction) -> Vec<Slot> {
     let mut start = 0;
     let slot = |figure: &Figure| {
         let (length, breadth, anchor) = match direction {
-            Direction::Right => (figure.width, figure.height, 15),
+            Direction::Right => (figure.width, figure.height, SHOULDER),
             Direction::Down => (figure.height, figure.width, figure.axis),
         };
         let along = start..=start + length;

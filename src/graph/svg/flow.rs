@@ -70,7 +70,7 @@ fn lane(lane: &Lane, flows_out: bool) -> Figure {
     let tone = if lane.is_detour { Tone::Red } else { Tone::Grey };
     let caption = lane.caption.iter().map(|caption| (card::label(caption, Look::Caption, tone), true));
     let mut figure = column(caption.chain(lane.steps.iter().map(|node| (step(node), node.goes_on()))).collect());
-    // Without a dot, the lines that come out of the last step would end in the air.
+    // Without a dot, the way round the last step would end in the air.
     if !flows_out && lane.steps.last().is_some_and(|last| last.guard.is_some()) {
         let at = (figure.axis - DOT / 2, figure.height);
         figure.draw(Tone::Grey, Shape::Box { at, width: DOT, height: DOT, look: Look::Dot });

@@ -46,11 +46,18 @@ pub fn style() -> String {
     format!("{}{light}@media (prefers-color-scheme: dark) {{\n{dark}}}\n", include_str!("style.css").replace('\r', ""))
 }
 
+/// Side by side is easier to take in, as long as it fits a screen.
+pub fn fitting(diagram: &Diagram) -> Direction {
+    if chain::breadth(&members(diagram)) <= WIDEST_ROW { Direction::Right } else { Direction::Down }
+}
+
+fn members(diagram: &Diagram) -> Vec<Figure> {
+    diagram.chain.iter().map(|node| flow::apart(node, card::NARROWEST)).collect()
+}
+
 fn picture(diagram: &Diagram, direction: Option<Direction>) -> Figure {
-    let members: Vec<_> = diagram.chain.iter().map(|node| flow::apart(node, 120)).collect();
-    let fitting = if chain::breadth(&members) <= WIDEST_ROW { Direction::Right } else { Direction::Down };
     let tones: Vec<_> = diagram.chain.iter().map(|node| node.card.topic.tone()).collect();
-    let chain = chain::chain(members, &tones, &diagram.links, direction.unwrap_or(fitting));
+    let chain = chain::chain(members(diagram), &tones, &diagram.links, direction.unwrap_or_else(|| fitting(diagram)));
     let room = chain.width.max(LEAST_ROOM);
     let asides = diagram.asides.iter().map(|node| flow::apart(node, card::WIDTH)).collect();
     Figure::stack([card::heading(&diagram.heading, room), chain, Figure::shelves(asides, room, MARGIN)], MARGIN)
