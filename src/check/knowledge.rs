@@ -1,5 +1,7 @@
 //! Ontologies: those that a package declares and provides, and the terms that its processes take from them.
 
+use std::collections::BTreeSet;
+
 use super::Context;
 use crate::finding::{Code, Finding, Safety, Severity};
 use crate::json;
@@ -202,6 +204,12 @@ struct Use<'a> {
     term: &'a str,
     /// The term, or the mapping that implies it.
     node: Node<'a>,
+}
+
+/// The kinds, and the relations, that the processes of a package use.
+pub fn used_terms(package: &Package) -> [BTreeSet<String>; 2] {
+    let terms = |sort| uses(package).filter(|used| used.sort == sort).map(|used| used.term.to_owned()).collect();
+    [Sort::Kind, Sort::Relation].map(terms)
 }
 
 /// The terms in the processes of a package.

@@ -7,7 +7,7 @@ use crate::model::manifest::Rename;
 use crate::package::Package;
 
 /// The releases of the platform whose behaviour this tool reproduces.
-const PLATFORM_SERIES: &str = "0.10";
+pub const PLATFORM_SERIES: &str = "0.10";
 
 pub fn check(package: &Package) -> Vec<Finding> {
     if !package.manifest_source.was_validated() {

@@ -28,6 +28,8 @@ pub use calendar::build as build_calendar;
 use rayon::prelude::*;
 
 pub use calendar::revise as revise_calendar;
+pub use knowledge::used_terms;
+pub use manifest::PLATFORM_SERIES;
 pub use process::{Scope, scopes};
 pub use screen::scope as screen_scope;
 

@@ -4,12 +4,29 @@ use similar::TextDiff;
 
 use super::Places;
 use crate::edit::Change;
+use crate::source::Rewrite;
 
 pub fn unified(changes: &[Change], places: &Places) -> String {
-    let file = |change: &Change| {
-        let name = places.name(change.original.path());
-        let diff = TextDiff::from_lines(change.original.content(), change.content.as_str());
-        diff.unified_diff().header(&format!("a/{name}"), &format!("b/{name}")).to_string()
+    let rewrite = |Change { original, content, .. }: &Change| Rewrite {
+        original: Some(original.clone()),
+        path: original.path().to_owned(),
+        content: content.clone(),
     };
-    changes.iter().map(file).collect()
+    of_rewrites(&changes.iter().map(rewrite).collect::<Vec<_>>(), places)
+}
+
+pub fn of_rewrites(rewrites: &[Rewrite], places: &Places) -> String {
+    // Only git's headers can say that a file moves, and they reach to the next one.
+    let has_headers = rewrites.iter().any(Rewrite::moves);
+    let file = |rewrite: &Rewrite| {
+        let (path, before) = rewrite.original.as_ref().map_or((&*rewrite.path, ""), |it| (it.path(), it.content()));
+        let (old, new) = (places.name(path), places.name(&rewrite.path));
+        let mut out = if has_headers { format!("diff --git a/{old} b/{new}\n") } else { String::new() };
+        if rewrite.moves() {
+            out += &format!("rename from {old}\nrename to {new}\n");
+        }
+        let diff = TextDiff::from_lines(before, rewrite.content.as_str());
+        out + &diff.unified_diff().header(&format!("a/{old}"), &format!("b/{new}")).to_string()
+    };
+    rewrites.iter().map(file).collect()
 }

@@ -2,6 +2,7 @@
 
 pub mod diff;
 mod divergences;
+pub mod edit;
 pub mod explore;
 pub mod github;
 pub mod json;

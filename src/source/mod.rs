@@ -2,6 +2,7 @@
 
 pub mod git;
 mod snapshot;
+mod transaction;
 mod watch;
 
 use std::fmt;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 pub use git::Revision;
 pub use snapshot::{Disk, Memory, Overlay, Snapshot};
 
+pub use transaction::{Rewrite, write_all};
 pub use watch::Watched;
 
 const BOM: char = '\u{feff}';

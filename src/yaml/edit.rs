@@ -9,7 +9,13 @@ use crate::source::Edit;
 
 /// `text` as a double-quoted scalar, which is valid in every context.
 pub fn quoted(text: &str) -> String {
-    Json::from(text).to_string()
+    let json = Json::from(text).to_string();
+    json.chars().map(|it| if needs_escape(it) { format!("\\u{:04x}", it as u32) } else { it.to_string() }).collect()
+}
+
+/// YAML takes some characters for line ends, or refuses them, that JSON lets stand.
+pub(super) fn needs_escape(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 impl Style {
@@ -89,10 +95,13 @@ impl Node<'_> {
 }
 
 /// Whether `text`, written without quotes, reads back as the same string.
-fn stays_plain(text: &str, style: Style) -> bool {
+pub(super) fn stays_plain(text: &str, style: Style) -> bool {
     let special_start = text.starts_with(|first| "-?:,[]{}#&*!|>'\"%@` ".contains(first));
-    let special_inside =
-        text.contains(": ") || text.contains(" #") || text.contains('\n') || text.ends_with([':', ' ']);
+    let special_inside = text.contains(": ")
+        || text.contains(" #")
+        || text.contains(needs_escape)
+        || text.ends_with([':', ' '])
+        || text == "<<";
     let special_in_flow = style == Style::FlowPlain && text.contains([',', '[', ']', '{', '}', '?']);
     !special_start && !special_inside && !special_in_flow && scalar::resolve(text) == Ok(Typed::Text)
 }

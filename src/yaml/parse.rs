@@ -285,7 +285,10 @@ impl<'a> Builder<'a> {
 
     fn close(&mut self, bracket: Option<usize>) {
         let Some(open) = self.open.pop() else { return };
+        // After a trailing comma the parser puts the end of a mapping at that comma.
+        let text = self.file.text();
         let end = bracket
+            .and_then(|at| if text[at..].starts_with(',') { super::splice::next_token(text, at + 1) } else { Some(at) })
             .filter(|_| open.bracketed)
             .map_or(self.read_to, |at| at + 1)
             .clamp(open.start, self.file.text().len());

@@ -1,6 +1,6 @@
 //! The cases in which a rename would miss a place, or change what a name means.
 
-use super::Rename;
+use super::{Rename, words};
 use crate::index::{Index, schema};
 use crate::model::Kind;
 use crate::shape::Sort;
@@ -13,9 +13,9 @@ impl Rename<'_> {
         let first = |wanted: &dyn Fn(&str) -> bool| {
             source.document.scalars().map(|id| source.document.node(id)).find(|node| wanted(node.text()))
         };
-        let has_word =
-            |text: &str| text.split(|it: char| !(it.is_alphanumeric() || "_-".contains(it))).any(|it| it == old);
-        let may_name = index.is_scenario() || matches!(index.kind(), Some(Kind::Process | Kind::View));
+        let has_word = |text: &str| words(text, old).next().is_some();
+        let may_name =
+            self.kind.is_some() || index.is_scenario() || matches!(index.kind(), Some(Kind::Process | Kind::View));
         if may_name && !source.is_sound() && has_word(source.document.file().text()) {
             return Err(format!("`{old}` cannot be renamed until the errors of shape in `{}` are fixed", source.path));
         }

@@ -1,10 +1,15 @@
-//! Renames an element of a process, or a field of its data, wherever it is named. It does all of that or nothing.
+//! Renames an element of a process, a field of its data or an object, wherever it is named. It does all of that or
+//! nothing.
 
 mod expression;
 mod guard;
+pub(super) mod layout;
+mod object;
 
 use std::collections::HashMap;
 use std::ops::Range;
+
+pub(super) use object::rename_key;
 
 use crate::expr::is_field_name;
 use crate::index::{Buffer, Definition, Index, Mention, Site, schema};
@@ -23,6 +28,8 @@ type Changes = Vec<(Range<usize>, String)>;
 struct Rename<'a> {
     old: Definition<'a>,
     new: &'a str,
+    /// The kind of the object, if that is what is renamed.
+    kind: Option<Kind>,
 }
 
 /// The name at the offset if it can be renamed, or a sentence that says why not.
@@ -34,24 +41,37 @@ pub fn prepare_rename(buffer: Buffer, offset: usize) -> Result<Span, String> {
 /// The analysis must have the buffer's text.
 pub fn rename(buffer: Buffer, offset: usize, name: &str) -> Result<Vec<Edit>, String> {
     with_subject(buffer, offset, |index, mention| {
-        let rename = Rename { old: mention.definition, new: name };
+        let rename = Rename { old: mention.definition, new: name, kind: None };
         if rename.old.name == name {
             return Ok(Vec::new());
         }
         rename.check_name()?;
-        let mut edits = Vec::new();
-        for (checked, source) in index.audience(&rename.old) {
-            edits.extend(Index::with(buffer, checked, source, |file| rename.in_file(file))?);
-        }
-        // Processes may share a schema, and scenarios an opening.
-        edits.sort_by(|a, b| a.span.position().cmp(&b.span.position()));
-        edits.dedup_by(|a, b| a.span.position() == b.span.position());
+        let edits = in_order([rename.everywhere(buffer, index)?, rename.in_layout(buffer, index)?].concat());
         let is_stale = |edit: &Edit| edit.span.file.path() == buffer.file.path() && edit.span.file != *buffer.file;
         if edits.iter().any(is_stale) || !edits.iter().any(|edit| edit.span.file.path() == buffer.file.path()) {
             return Err("this file has changed since it was checked, or is not used by any process".to_owned());
         }
         Ok(edits)
     })
+}
+
+/// Each edit once: processes may share a schema, and scenarios an opening.
+fn in_order(mut edits: Vec<Edit>) -> Vec<Edit> {
+    edits.sort_by(|a, b| a.span.position().cmp(&b.span.position()));
+    edits.dedup_by(|a, b| a.span.position() == b.span.position());
+    edits
+}
+
+/// Why `name` cannot be the id of an element.
+pub(super) fn check_id(name: &str) -> Result<(), String> {
+    match ELEMENT_ID {
+        Shape::Text(Text { form: Form::Pattern(pattern), max, .. })
+            if !pattern.matches(name) || name.ends_with('\n') || name.len() > max =>
+        {
+            Err(format!("`{name}` cannot be an id, which is {}, of at most {max} characters", pattern.says))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn with_subject<R>(
@@ -82,15 +102,19 @@ impl Rename<'_> {
                 false => Ok(()),
             };
         }
-        match ELEMENT_ID {
-            Shape::Text(Text { form: Form::Pattern(pattern), max, .. })
-                if !pattern.matches(new) || new.ends_with('\n') || new.len() > max =>
-            {
-                Err(format!("`{new}` cannot be an id, which is {}, of at most {max} characters", pattern.says))
-            }
-            _ if RESERVED.contains(&new) => Err(format!("`{new}` has a meaning of its own in scenarios")),
-            _ => Ok(()),
+        if RESERVED.contains(&new) {
+            Err(format!("`{new}` has a meaning of its own in scenarios"))
+        } else {
+            check_id(new)
         }
+    }
+
+    fn everywhere(&self, buffer: Buffer, index: &Index) -> Result<Vec<Edit>, String> {
+        let mut edits = Vec::new();
+        for (checked, source) in index.audience(&self.old) {
+            edits.extend(Index::with(buffer, checked, source, |file| self.in_file(file))?);
+        }
+        Ok(edits)
     }
 
     fn in_file(&self, index: &Index) -> Result<Vec<Edit>, String> {
@@ -103,8 +127,16 @@ impl Rename<'_> {
         });
         let (mut edits, mut seen) = (Vec::new(), HashMap::new());
         for (node, site) in scalars {
-            let changes =
-                if site.is_expression() { self.in_expression(index, node)? } else { self.in_name(index, node, &site)? };
+            let changes = match self.kind {
+                Some(kind) => self.in_reference(kind, index, node, &site)?,
+                None if site.is_expression() => self.in_expression(index, node)?,
+                None => self.in_name(index, node, &site)?,
+            };
+            let (filled, changes): (Changes, Changes) =
+                changes.into_iter().partition(|(range, _)| placeholder(node, range).is_some());
+            for name in filled.iter().filter_map(|(range, _)| placeholder(node, range)) {
+                edits.extend(self.in_table(node, &name).ok_or_else(|| self.refusal(node, FILLED_IN))?);
+            }
             // An alias shows one text in several places, which must all want the same of it.
             let span = node.span();
             match seen.insert((span.file.path().to_owned(), span.range), changes.clone()) {
@@ -120,18 +152,31 @@ impl Rename<'_> {
     fn in_name<'a>(&self, index: &Index<'a>, node: Node<'a>, site: &Site) -> Result<Changes, String> {
         let slots = index.slots(node, site.meaning());
         let ours = slots.iter().filter(|slot| slot.meant(node).is_some_and(|meant| meant.is(&self.old)));
-        let change = |range: Range<usize>| match node.span_within(range.clone()).text() == self.old.name {
+        let change = |range: Range<usize>| match node.span_within(range.clone()).text() == self.old.name
+            || placeholder(node, &range).is_some()
+        {
             true => Ok((range, self.new.to_owned())),
             false => Err(self.refusal(node, FILLED_IN)),
         };
-        let changes: Changes = ours.map(|slot| change(slot.range.clone())).collect::<Result<_, _>>()?;
-        if !changes.is_empty() && self.old.sort != Sort::Field {
+        // The version after a skill's name stays.
+        let names = ours.map(|slot| slot.range.start..slot.range.start + self.old.name.len());
+        let changes: Changes = names.map(change).collect::<Result<_, _>>()?;
+        if !changes.is_empty() && Sort::ELEMENTS.contains(&self.old.sort) {
             let namesakes = index.elements(node).into_iter().filter(|element| element.name == self.old.name);
             if namesakes.count() > 1 {
                 return Err(self.refusal(node, "several elements have this id, and any of them may be meant"));
             }
         }
         Ok(changes)
+    }
+
+    /// The cells of a scenario's table that fill this placeholder with the old name. `None` if there are none.
+    fn in_table(&self, node: Node, placeholder: &str) -> Option<Vec<Edit>> {
+        let root = node.document().root();
+        let cells = root.get("examples").items().chain([root.get("values")]).map(|row| row.get(placeholder));
+        let edits =
+            cells.filter(|cell| cell.text() == self.old.name).map(|cell| cell.replace(0..cell.text().len(), self.new));
+        edits.collect::<Option<Vec<_>>>().filter(|edits| !edits.is_empty())
     }
 
     fn refusal(&self, node: Node, why: &str) -> String {
@@ -144,6 +189,13 @@ impl Rename<'_> {
 
 const FILLED_IN: &str = "the name is not written out here, but comes from a variable or an escape";
 
+/// The name of the placeholder that this part of a scalar was filled in for.
+fn placeholder(node: Node, range: &Range<usize>) -> Option<String> {
+    let span = node.span_within(range.clone());
+    let name = span.text().strip_prefix('<')?.strip_suffix('>')?;
+    Some(name.to_owned()).filter(|name| !name.contains('<'))
+}
+
 /// The edits that make the changes. There is one for each, unless the scalar must be put in quotes.
 fn spelt(node: Node, changes: &Changes) -> Option<Vec<Edit>> {
     let edits: Vec<_> = changes.iter().map(|(range, text)| node.replace(range.clone(), text)).collect::<Option<_>>()?;
@@ -154,4 +206,11 @@ fn spelt(node: Node, changes: &Changes) -> Option<Vec<Edit>> {
     let mut text = node.text()[..range.end].to_owned();
     changes.iter().rev().for_each(|(range, replacement)| text.replace_range(range.clone(), replacement));
     Some(vec![node.replace(range.clone(), &text[range.start..])?])
+}
+
+/// Where `word` stands in `text`, and not as a part of a longer name.
+pub(super) fn words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+    let is_letter = |it: char| it.is_alphanumeric() || "_-".contains(it);
+    let found = text.match_indices(word).map(|(at, _)| at..at + word.len());
+    found.filter(move |range| !text[..range.start].ends_with(is_letter) && !text[range.end..].starts_with(is_letter))
 }
