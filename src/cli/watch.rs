@@ -1,11 +1,11 @@
 //! `--watch`: runs a command again whenever one of its files changes.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::{Outcome, Packages};
+use super::{Outcome, Packages, note};
 use crate::source::{Disk, Watched};
 
 /// An editor's save is a burst of events: write a copy, rename it, delete the backup.
@@ -18,12 +18,12 @@ pub fn watch(packages: &Packages, here: &Path, run: impl Fn() -> Outcome) -> io:
         let sender = sender.clone();
         let _watcher = watched(packages, here).watch(move |path| _ = sender.send(path)).map_err(io::Error::other)?;
         if io::stdout().is_terminal() {
-            print!("\x1b[2J\x1b[H");
+            write!(io::stdout(), "\x1b[2J\x1b[H")?;
         }
         if !run().print()? {
             return Ok(0);
         }
-        eprintln!("Watching for changes. Press Ctrl-C to stop.");
+        note("Watching for changes. Press Ctrl-C to stop.");
         changes.recv().map_err(io::Error::other)?;
         while changes.recv_timeout(QUIET).is_ok() {}
     }
