@@ -5,6 +5,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use crate::model::manifest::Manifest;
+use crate::model::{API_VERSION, Kind};
 use crate::package::{MANIFEST, is_package};
 use crate::shape::Decode;
 use crate::source::{Disk, Snapshot, git};
@@ -17,7 +18,7 @@ pub(super) fn affected(here: &Path, files: &[PathBuf]) -> Vec<PathBuf> {
         let file = Disk.resolve(&file).filter(|path| path.is_dir()).unwrap_or_else(|| Disk::locate(&file));
         // A package that has lost its manifest is gone, but those that require it are affected.
         let was_package = |folder: &Path| folder.join(MANIFEST) == file;
-        file.ancestors().find(|folder| is_package(&Disk, folder) || was_package(folder)).map(Path::to_owned)
+        file.ancestors().find(|folder| is_ours(folder) || was_package(folder)).map(Path::to_owned)
     };
     let named: BTreeSet<_> = files.iter().filter_map(around).collect();
     let mut touched: BTreeSet<_> = deleted(here).iter().filter_map(around).chain(named.iter().cloned()).collect();
@@ -25,12 +26,20 @@ pub(super) fn affected(here: &Path, files: &[PathBuf]) -> Vec<PathBuf> {
         return Vec::new();
     }
     let found = Disk::find(here, MANIFEST).filter_map(|manifest| Some(manifest.parent()?.to_owned()));
-    let packages: BTreeSet<_> = found.chain(named).filter(|folder| is_package(&Disk, folder)).collect();
+    let packages: BTreeSet<_> = found.chain(named).filter(|folder| is_ours(folder)).collect();
     let mut others: Vec<_> = packages.iter().map(|folder| (folder, required(folder, here))).collect();
     while let Some(at) = others.iter().position(|(_, required)| required.iter().any(|it| touched.contains(it))) {
         touched.insert(others.swap_remove(at).0.clone());
     }
     packages.intersection(&touched).cloned().collect()
+}
+
+/// A manifest too broken to be recognised must not let its package pass unchecked, so the objects vouch for it too.
+fn is_ours(folder: &Path) -> bool {
+    let folders = Kind::ALL.iter().map(|kind| kind.folder()).filter(|inner| !inner.is_empty());
+    let mut objects = folders.flat_map(|inner| Disk.list(&folder.join(inner), 1));
+    let is_object = |path: PathBuf| Disk.read(&path).is_ok_and(|file| file.text().contains(API_VERSION));
+    is_package(&Disk, folder) || (folder.join(MANIFEST).exists() && objects.any(is_object))
 }
 
 /// pre-commit never names a deleted file. Outside a repository there is none.

@@ -47,6 +47,15 @@ fn the_verdict_does_not_depend_on_which_names_come_together() {
 }
 
 #[test]
+fn a_manifest_that_is_broken_beyond_recognition_is_still_checked() {
+    let scratch = repository();
+    for content in [&b""[..], b"\xff\xfek\0"] {
+        scratch.write("packages/other/package.yaml", content);
+        assert_eq!(scratch.run("check --changed packages/other/package.yaml").status, 1);
+    }
+}
+
+#[test]
 fn deletions_are_found_though_no_hook_names_them() {
     let scratch = repository();
     scratch.git("rm -q packages/other/roles/clerk.yaml");

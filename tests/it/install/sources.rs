@@ -46,7 +46,7 @@ impl Site {
     fn command(&self, arguments: &str) -> Command {
         let mut command = package_sdk(&self.0.path("."));
         let mirror = format!("url.file://{}/.insteadOf", self.0.path("host").display());
-        command.args(arguments.split(' ')).env("PACKAGE_SDK_CACHE", "cache").env("GIT_ALLOW_PROTOCOL", "file");
+        command.args(arguments.split(' ')).env("PACKAGE_SDK_CACHE", ".cache").env("GIT_ALLOW_PROTOCOL", "file");
         command.env("GIT_CONFIG_COUNT", "2").env("GIT_CONFIG_KEY_0", &mirror).env("GIT_CONFIG_KEY_1", &mirror);
         command.env("GIT_CONFIG_VALUE_0", "https://example.com/").env("GIT_CONFIG_VALUE_1", "git@example.com:");
         command
@@ -67,12 +67,12 @@ impl Site {
     }
 
     fn files_named(&self, name: &str) -> Vec<PathBuf> {
-        let walk = walkdir::WalkDir::new(self.0.path("cache")).into_iter().flatten();
+        let walk = walkdir::WalkDir::new(self.0.path(".cache")).into_iter().flatten();
         walk.filter(|entry| entry.file_name() == name).map(|entry| entry.into_path()).collect()
     }
 
     fn empty_cache(&self) {
-        fs::remove_dir_all(self.0.path("cache")).unwrap();
+        fs::remove_dir_all(self.0.path(".cache")).unwrap();
     }
 }
 
@@ -115,7 +115,7 @@ fn a_cached_commit_needs_neither_the_repository_nor_git() {
 fn the_lock_decides_and_not_the_tag() {
     let site = Site::new();
     site.fails(CHECK, "lock_required");
-    assert!(!site.0.path("cache").exists());
+    assert!(!site.0.path(".cache").exists());
     site.passes(LOCK);
     let first = site.git("rev-parse HEAD");
     site.0.write("host/shelf/all/base/broken.yaml", "[");
@@ -198,7 +198,7 @@ fn no_part_of_a_source_or_a_lock_becomes_an_option_or_a_way_out() {
         site.0.edit("all.yaml", "Role", "Installation").edit("all.yaml", "}]\n", "}]\n  a: [");
         site.fails(LOCK, "invalid_yaml");
     }
-    assert!(!site.0.path("cache").exists());
+    assert!(!site.0.path(".cache").exists());
 }
 
 #[test]
