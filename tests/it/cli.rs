@@ -131,3 +131,19 @@ fn sandbox_takes_each_package_on_its_own_and_check_takes_them_together() {
     let reports = scratch.run("sandbox a b --json").json();
     assert_eq!([&reports[0]["status"], &reports[1]["status"]], ["passed", "passed"]);
 }
+
+#[test]
+fn without_arguments_test_lists_dependencies_first_and_sandbox_takes_only_what_has_scenarios() {
+    let scratch = Scratch::new();
+    scratch.manifest("packages/base", "").manifest("packages/app", "requires: [base]");
+    assert_eq!(scratch.run("test --json").json()["packages"], json!(["base", "app"]));
+    assert_eq!(scratch.run("test --json app base").json()["packages"], json!(["app", "base"]));
+    assert_eq!(scratch.run("sandbox --json").json(), json!([]));
+    assert_eq!(scratch.run_in("packages/app", "sandbox --json").json()["status"], "passed");
+    crate::support::copy_folder(
+        &crate::support::project().join("examples/code-review"),
+        &scratch.path("packages/code-review"),
+    );
+    let report = scratch.run("sandbox --json").json();
+    assert_eq!(keys(&report["tests"][0]), "file name subject object process status durationMs failures");
+}

@@ -25,6 +25,8 @@
 //! version, in `../published`. Both examples start from that version, and are planned against it. A command also finds
 //! an export of one claim that waits at `check`, as `instances.jsonl`, `cut-short.jsonl` and `edited.jsonl`.
 //!
+//! In a command, `$SERVER` and `$WORKSPACE` stand for a server on the loopback interface and a workspace of it.
+//!
 //! A key replaces the one of the same name, or is added. The line `# no <key>` removes one.
 //!
 //! The wrong example must give the code, and `snapshots/codes/<code>.snap` holds what an author then sees. A fix must
@@ -129,13 +131,13 @@ impl Sample {
 
     /// If the example has a command: whether it succeeds, and its output.
     fn run(&self) -> Option<(bool, String)> {
-        let arguments = self.command?.split(' ');
+        let arguments = crate::server::with_server(self.command?);
         let export = fs::read_to_string(fixture("claim-instances.jsonl")).unwrap();
         let edited = export.replace(r#""title":"check""#, r#""title":"edited""#);
         for (name, text) in [("instances", &*export), ("cut-short", &export[..500]), ("edited", &edited)] {
             fs::write(self.folder.join(name).with_extension("jsonl"), text).unwrap();
         }
-        let output = package_sdk(&self.folder).args(arguments).output().unwrap();
+        let output = package_sdk(&self.folder).args(arguments.split(' ')).output().unwrap();
         Some((output.status.success(), String::from_utf8(output.stdout).unwrap()))
     }
 

@@ -151,3 +151,17 @@ fn an_authors_text_stays_text_in_markdown() {
     let parts: Vec<_> = output.split("\n````").collect();
     assert!(parts.len() == 3 && parts[1].contains("@everyone") && !parts[1].contains("\n```"), "{output}");
 }
+
+#[test]
+fn a_long_plan_is_cut_to_fit_a_comment_and_says_so() {
+    let scratch = Scratch::with_example("leave-request");
+    let short = plan(&scratch, " --format markdown").stdout;
+    let fields = (0..1500).map(|n| format!("      поле{n}: {{type: string, description: {}}}\n", "😀".repeat(30)));
+    scratch.edit(NEW, "minimum: 1}\n", &format!("minimum: 1}}\n{}", fields.collect::<String>()));
+    scratch.edit(NEW, "  version: 2\n", &format!("  version: 2\n  ? '{}'\n  : 1\n", "`".repeat(3000)));
+    let long = plan(&scratch, " --format markdown").stdout;
+    assert!((50_000..=65_536).contains(&long.encode_utf16().count()), "{}", long.encode_utf16().count());
+    let note = long.lines().last().unwrap();
+    assert!(note.starts_with("**Left out to fit a comment:** ") && note.contains(" rows, the end of "), "{note}");
+    assert!(long.contains("error[") && long.contains("Applied without comparing") && !short.contains("Left out"));
+}

@@ -12,13 +12,20 @@ use crate::json::{self, Json};
 use crate::model::process::ApprovalMode;
 use crate::model::scenario::TaskState;
 use crate::scenario::Stop;
-use crate::time::Instant;
 
 impl World<'_> {
     /// Takes over an instance with all that it waits for. The calls that were open are put to `answers`.
     pub fn resume(&mut self, resumed: &Resumed, answers: &mut dyn Answers) -> Result<(), Stop> {
         self.adopt(resumed, None, answers)?;
-        self.settle(answers)
+        self.settle(answers)?;
+        // Only now, because a migration moves them.
+        for task in &mut self.tasks {
+            let activity = self.instances[task.instance].state.as_ref().and_then(|it| it.activity(&task.activity));
+            if let Some(&Awaited::Task { due }) = activity.map(|activity| &activity.awaited) {
+                task.due = due;
+            }
+        }
+        Ok(())
     }
 
     fn adopt(&mut self, resumed: &Resumed, parent: Option<(usize, Id)>, answers: &mut dyn Answers) -> Result<(), Stop> {
@@ -78,7 +85,7 @@ impl World<'_> {
             task_type: intent["taskType"].as_str().map(Into::into),
             state: TaskState::Open,
             assignee: assignee.clone(),
-            due: intent["due"].as_str().and_then(Instant::parse),
+            due: None,
             prefilled: Arc::new(intent["customFields"].as_object().cloned().unwrap_or_default()),
         });
         Ok(assignee)
