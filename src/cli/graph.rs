@@ -1,11 +1,12 @@
 //! `package-sdk graph`.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 
-use super::{Outcome, Packages};
+use super::{Outcome, Packages, note};
 use crate::check::Analysis;
 use crate::finding::{Code, Finding, Severity};
 use crate::graph::{Direction, Exhibit, Gallery};
@@ -57,7 +58,7 @@ impl Graph {
         let format = match self.format() {
             Ok(format) => format,
             Err(message) => {
-                eprintln!("error: {message}");
+                note(format!("error: {message}"));
                 return Outcome { status: 2, ..Outcome::verbatim(String::new(), false) };
             }
         };
@@ -80,9 +81,9 @@ impl Graph {
             }
         };
         let errors = [gallery.errors(&runs), unknown].concat();
-        anstream::eprint!("{}", text::findings(&errors, &places));
+        let _ = write!(anstream::stderr(), "{}", text::findings(&errors, &places));
         if document.is_none() && errors.is_empty() {
-            eprintln!("error: there is no process and no task type to draw");
+            note("error: there is no process and no task type to draw");
         }
         let outcome = Outcome::verbatim(String::new(), document.is_some() && errors.is_empty());
         match (document, &self.output) {

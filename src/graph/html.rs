@@ -8,6 +8,7 @@ use super::coverage::Coverage;
 use super::diagram::Text;
 use super::topic::Tone;
 use super::{Exhibit, Gallery, svg};
+use crate::check::Compiled;
 use crate::model::Kind;
 use crate::report::Places;
 use crate::report::text::{self, Entry, Excerpts};
@@ -98,8 +99,9 @@ impl Page<'_> {
     fn coverage(&self, exhibit: &Exhibit, all: &Covered, verdicts: &[&Verdict]) -> Coverage {
         let (mut coverage, Exhibit { checked, object }) = (Coverage::of(all), exhibit);
         for (number, &verdict) in (self.scenarios..).zip(verdicts) {
-            if object.kind == Kind::Process {
-                let program = &checked.programs[&object.identity].program;
+            if object.kind == Kind::Process
+                && let Some(Compiled { program, .. }) = checked.programs.get(&object.identity)
+            {
                 coverage.credit(number, &ProcessCoverage::of(program, verdict.instances.iter()).covered());
             } else {
                 let types = TaskTypeCoverage::all(checked, std::slice::from_ref(verdict));

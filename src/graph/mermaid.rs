@@ -108,7 +108,18 @@ impl Chart {
     }
 
     fn apart(&mut self, node: &Node) -> String {
-        if node.lanes.is_empty() { self.card(&node.card) } else { self.frame("TB", |chart| chart.body(node)).0 }
+        if node.lanes.is_empty() { self.card(&node.card) } else { self.frame("TB", |chart| chart.whole(node)).0 }
+    }
+
+    /// A node that no flow leads out of. Gives the id of its card.
+    fn whole(&mut self, node: &Node) -> String {
+        let (id, exits) = self.body(node);
+        // An arrow that leads nowhere is not drawn, and its label would be lost with it.
+        if exits.iter().any(|exit| !exit.label.is_empty()) {
+            let end = self.shape(["((", "))"], "done", Tone::Grey.name());
+            self.join(exits, &end);
+        }
+        id
     }
 
     /// Gives the id of the card, and the ways out.
@@ -119,7 +130,7 @@ impl Chart {
             exits.push(Exit::from(&id));
         }
         for attached in &node.attached {
-            let (other, _) = self.body(attached);
+            let other = self.whole(attached);
             self.line(&format!("{id} -.- {other}"));
         }
         exits.retain(|_| node.is_passable());

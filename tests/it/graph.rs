@@ -126,7 +126,7 @@ fn the_page_colours_every_item_that_coverage_counts() {
     let pictures = pictures(&page);
     let tips = pictures.iter().flat_map(Document::descendants).filter(|it| it.has_tag_name("title"));
     let tips: String = tips.filter(|it| has_class(it.parent().unwrap(), "missed")).filter_map(|it| it.text()).collect();
-    assert_eq!(Vec::from_iter(missing.iter().filter(|name| !tips.contains(&format!("`{name}`")))), [""; 0].each_ref());
+    missing.iter().for_each(|name| assert!(tips.contains(&format!("`{name}`")), "nothing stands for {name}"));
 }
 
 #[test]
@@ -148,6 +148,18 @@ fn the_page_shows_each_scenarios_path_and_timeline() {
     let trace = scratch.run("test loans --trace").stdout;
     let effects: Vec<_> = trace.lines().filter_map(|line| line.strip_prefix("        `")).collect();
     assert!(effects.len() > 10 && effects.iter().all(|line| page.contains(&*html_escape::encode_text(line))));
+}
+
+#[test]
+fn test_and_sandbox_write_the_same_page() {
+    let scratch = Scratch::with_example("code-review");
+    let page = drawn(&scratch, "code-review --format html");
+    assert_eq!(pictures(&page).len(), 2);
+    assert!(page.contains("<small>rule</small> feature-requested") && page.contains("item covered s"));
+    for command in ["test", "sandbox"] {
+        assert_eq!(scratch.run(&format!("{command} code-review --html {command}.html")).status, 0);
+        assert_eq!(scratch.read(&format!("{command}.html")), page);
+    }
 }
 
 #[test]

@@ -17,6 +17,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   let latest: Promise<void> = Promise.resolve();
   const restart = (): Promise<void> => {
     const again = async (): Promise<void> => {
+      preview.draw();
       await deactivate();
       client = await start();
       await explorer.refresh();

@@ -42,7 +42,7 @@ export class Preview implements vscode.Disposable {
     return panel;
   }
 
-  private draw(): void {
+  draw(): void {
     if (!this.shown) return;
     const { panel, file } = this.shown;
     // An earlier drawing must not finish later and replace this one.
@@ -54,7 +54,7 @@ export class Preview implements vscode.Disposable {
     execFile(this.binary(), args, { cwd, signal, maxBuffer: Infinity }, (error, page, complaint) => {
       if (signal.aborted) return;
       // A package with errors still gives a page, which lists them.
-      panel.webview.html = page || notice(complaint || String(error));
+      panel.webview.html = page || notice(complaint || `The graph cannot be drawn. ${error?.message}`);
     });
   }
 }
