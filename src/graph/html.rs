@@ -56,10 +56,11 @@ pub fn page(gallery: &Gallery, runs: &[Run], places: &Places) -> String {
 }
 
 fn style(scenarios: usize) -> String {
-    let mut style = svg::style() + include_str!("page.css");
-    for (class, tone) in [("covered", Tone::Green), ("partly", Tone::Amber), ("missed", Tone::Red)] {
-        let (light, dark) = tone.colours();
-        let _ = writeln!(style, ".{class} {{ color: light-dark({light}, {dark}) }}");
+    let mut style = [svg::SHAPES, include_str!("page.css")].concat();
+    let coverage = [(".covered, .met::after", Tone::Green), (".partly", Tone::Amber), (".missed", Tone::Red)];
+    let coverage = coverage.map(|(selector, tone)| (selector.to_owned(), "color", tone.colours()));
+    for (selector, property, (light, dark)) in svg::palette().chain(coverage) {
+        let _ = writeln!(style, "{selector} {{ {property}: light-dark({light}, {dark}) }}");
     }
     for number in 0..scenarios {
         let _ = writeln!(style, "section:has(#s{number}[open]) .s{number} {{ opacity: 1 }}");

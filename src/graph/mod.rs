@@ -111,8 +111,9 @@ impl<'a> Exhibit<'a> {
 
     /// `None` for a rule, and for a file that lacks its shape. Other errors do no harm, so that a draft can be drawn.
     fn diagram(&self) -> Option<Diagram> {
-        match &self.object.spec {
-            _ if !self.object.source.is_sound() => None,
+        let Object { spec, source, .. } = self.object;
+        match spec {
+            _ if !source.is_sound() || !source.spec().is_map() => None,
             Spec::Process(spec) => Some(process::diagram(self, spec)),
             Spec::TaskType(spec) => Some(task_type::diagram(self.object, spec)),
             _ => None,

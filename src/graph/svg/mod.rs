@@ -30,20 +30,35 @@ pub fn document(diagrams: &[Diagram], direction: Option<Direction>) -> String {
     element(all, &titles.join(", "), &format!("<style>\n{}</style>\n", style()), None)
 }
 
-/// For a page that has the [`style`].
+/// For a page that has [`SHAPES`] and the [`palette`] in its style.
 pub fn inline(diagram: &Diagram, direction: Option<Direction>, coverage: Option<&Coverage>) -> String {
     element(picture(diagram, direction), &diagram.heading.title, "", coverage)
 }
 
-/// It uses no variables, which many programs that show SVG do not know.
-pub fn style() -> String {
+/// A selector, a property, and its values on a light and on a dark ground.
+pub type Paint = (String, &'static str, (&'static str, &'static str));
+
+/// All of the style but the colours.
+pub const SHAPES: &str = include_str!("style.css");
+
+pub fn palette() -> impl Iterator<Item = Paint> {
+    let fills = [
+        (".paper", ("#fff", "#12161d")),
+        (".heading, .title, .prose, .code", ("#1b2230", "#e7ecf3")),
+        (".label, .id", ("#566173", "#a3aebf")),
+    ];
+    let fills = fills.into_iter().map(|(selector, colours)| (selector.to_owned(), "fill", colours));
+    fills.chain(Tone::ALL.map(|tone| (format!(".{}", tone.name()), "color", tone.colours())))
+}
+
+/// It uses neither variables nor `light-dark()`, which many programs that show SVG do not know.
+fn style() -> String {
     let (mut light, mut dark) = (String::new(), String::new());
-    for tone in Tone::ALL {
-        let (name, (on_light, on_dark)) = (tone.name(), tone.colours());
-        let _ = writeln!(light, ".{name} {{ color: {on_light} }}");
-        let _ = writeln!(dark, "  .{name} {{ color: {on_dark} }}");
+    for (selector, property, (on_light, on_dark)) in palette() {
+        let _ = writeln!(light, "{selector} {{ {property}: {on_light} }}");
+        let _ = writeln!(dark, "  {selector} {{ {property}: {on_dark} }}");
     }
-    format!("{}{light}@media (prefers-color-scheme: dark) {{\n{dark}}}\n", include_str!("style.css").replace('\r', ""))
+    format!("{SHAPES}{light}@media (prefers-color-scheme: dark) {{\n{dark}}}\n")
 }
 
 /// Side by side is easier to take in, as long as it fits a screen.

@@ -118,7 +118,7 @@ pub fn wrap(texts: &[(Face, &str)], width: i32) -> Vec<Vec<Run>> {
 
 /// Words. One that is wider than a row breaks after punctuation, and failing that anywhere.
 fn pieces(face: Face, text: &str, width: i32) -> Vec<&str> {
-    let breaks: [fn(char) -> bool; 2] = [|character| !character.is_alphanumeric(), |_| true];
+    let breaks: [fn(char) -> bool; 2] = [|character| ".,:;/-_([".contains(character), |_| true];
     let mut pieces: Vec<_> = text.split_inclusive(' ').collect();
     for is_break in breaks {
         let split = |piece| {
