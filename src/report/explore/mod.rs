@@ -1,1 +1,7 @@
 //! What `explore` found.
+
+mod json;
+mod text;
+
+pub use json::json;
+pub use text::text;

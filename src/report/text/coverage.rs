@@ -16,7 +16,7 @@ pub fn counter_name(key: &str) -> String {
     key.replace("decisionRows", "decision rows")
 }
 
-fn subject(covered: &Covered, is_itemised: bool, places: &Places) -> String {
+pub fn subject(covered: &Covered, is_itemised: bool, places: &Places) -> String {
     let mut out = format!("coverage of {} {}\n", covered.noun, printable(covered.key));
     let width = covered.items().filter(|item| !item.covered).map(|item| item.name.chars().count()).max().unwrap_or(0);
     for (name, counter) in covered.counters.iter().filter(|(_, counter)| counter.total() > 0) {

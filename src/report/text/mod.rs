@@ -15,7 +15,7 @@ use anstyle::{AnsiColor, Style};
 use super::{Counts, Places, printable};
 use crate::finding::Finding;
 use crate::suggest::count;
-pub use coverage::{counter_name, coverage};
+pub use coverage::{counter_name, coverage, subject as subject_coverage};
 pub use excerpt::Excerpts;
 pub use failure::failures;
 pub use replay::replay;
