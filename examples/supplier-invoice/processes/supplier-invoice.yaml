@@ -26,10 +26,10 @@ spec:
   correlate:
     - on: {observation: invoice.withdrawn}
       key: *invoice-key
-
   onEvent:
-    - on: {observation: invoice.withdrawn, where: "!stage.payment.active"}
+    - on: {observation: invoice.withdrawn, where: "!has(data.decision)"}
       do:
+        - {id: note-withdrawn, set: {decision: "'withdrawn'"}} # so that a repeat cannot cut the compensation short
         - {id: freeze, suspend: {reason: "'withdrawn by the supplier'"}}
         - {id: undo-withdrawn, compensate: all}
         - {id: close-withdrawn, complete: {outcome: withdrawn}}

@@ -10,6 +10,6 @@ properties:
   remark: {type: string}
   matchedBy: {type: string, description: Who compared it with the order}
   approverRole: {type: string}
-  decision: {type: string, enum: [approved, rejected]}
+  decision: {type: string, enum: [approved, rejected, withdrawn]}
   transfer: {type: string, description: The bank's reference}
   bankError: {type: string}

@@ -15,11 +15,17 @@ pub struct Facet {
     root: Arc<Json>,
     /// Of the part, in the root.
     pointer: String,
+    /// Whether it is the schema of the data, which says what is valid where a source has no schema of its own.
+    pub is_binding: bool,
 }
 
 impl Facet {
     pub fn of(schema: &Json) -> Self {
-        Self { root: Arc::new(schema.clone()), pointer: String::new() }
+        Self { root: Arc::new(schema.clone()), pointer: String::new(), is_binding: false }
+    }
+
+    pub fn binding(schema: &Json) -> Self {
+        Self { is_binding: true, ..Self::of(schema) }
     }
 
     fn json(&self) -> &Json {
@@ -29,7 +35,7 @@ impl Facet {
     fn below(&self, tokens: &[&str]) -> Option<Self> {
         let mut pointer = self.pointer.clone();
         tokens.iter().for_each(|token| crate::json::push_token(&mut pointer, token));
-        self.root.pointer(&pointer).map(|_| Self { root: self.root.clone(), pointer })
+        self.root.pointer(&pointer).map(|_| Self { pointer, ..self.clone() })
     }
 
     /// This schema and those that it brings in, alternatives included.
@@ -40,7 +46,7 @@ impl Facet {
             done = layers.len();
             for layer in fresh {
                 let target = layer.json()["$ref"].as_str().and_then(|target| target.strip_prefix('#'));
-                let target = target.map(|pointer| Self { root: self.root.clone(), pointer: pointer.to_owned() });
+                let target = target.map(|pointer| Self { pointer: pointer.to_owned(), ..self.clone() });
                 let members = ["allOf", "anyOf", "oneOf"].into_iter().flat_map(|list| {
                     (0..).map_while(|index: usize| layer.below(&[list, &index.to_string()])).collect::<Vec<_>>()
                 });

@@ -25,7 +25,7 @@ impl Reader<'_> {
     /// The slot of the result.
     pub fn read(mut self) -> Slot {
         let (result, is_unconditional) = (self.value(self.expr.root()), self.is_unconditional);
-let needed = self.expr.reads().iter().filter(|read| is_unconditional && !read.guarded);
+        let needed = self.expr.reads().iter().filter(|read| is_unconditional && !read.guarded);
         for read in needed {
             let slot = self.value(self.expr.node(read.node));
             self.flow.note(slot, Use::Needed);

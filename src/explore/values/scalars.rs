@@ -17,21 +17,30 @@ const SHARED_TEXT: &str = "same";
 /// At least one value, the usual one first. `sizes` are what its length is compared with.
 pub fn of(survey: &Survey, bounds: &Bounds, sizes: &Bounds, clock: Instant) -> Vec<Json> {
     let [own, wanted] = [&survey.own, &survey.wanted].map(|all| all.iter().map(Facet::schema).collect::<Vec<_>>());
+    let binding: Vec<_> =
+        survey.wanted.iter().filter(|it| it.is_binding && own.is_empty()).map(Facet::schema).collect();
     let fits = |schemas: &[Schema], value: &Json| schemas.iter().all(|schema| schema.violation(value).is_none());
     // A conversion on the way may change the type.
-    let is_welcome = |value: &Json| wanted.iter().flat_map(|it| it.violations(value)).all(|it| it.keyword == "type");
-    let is_listed = !listed(&survey.own).is_empty();
-    let mut values = match is_listed {
-        true => listed(&survey.own),
-        false => [listed(&survey.wanted), invented(survey, bounds, sizes, clock)].concat(),
+    let suits = |schemas: &[Schema], value: &Json| {
+        schemas.iter().flat_map(|schema| schema.violations(value)).all(|violation| violation.keyword == "type")
+    };
+    let is_welcome = |value: &Json| suits(&wanted, value);
+    let enumerated = listed(&survey.own);
+    let mut values = match enumerated.is_empty() {
+        true => [listed(&survey.wanted), invented(survey, bounds, sizes, clock)].concat(),
+        false => enumerated.clone(),
     };
     let first = values[0].clone();
     values.retain(|value| fits(&own, value));
-    // What its own schema does not name has no business failing the schema of a place that it goes to.
-    let is_named =
-        |value: &Json| is_listed || (!own.is_empty() && bounds.values.iter().any(|it| json::equal(it, value)));
+    if values.iter().any(|value| suits(&binding, value)) {
+        values.retain(|value| suits(&binding, value));
+    }
+    // A value that only fills the place has no business failing the schema of a skill that it goes to.
+    let named = [enumerated, bounds.values.clone(), listed(&survey.wanted)].concat();
+    let is_meant =
+        |value: &Json| named.iter().any(|it| json::equal(it, value)) || (value.is_number() && *value != first);
     if values.iter().any(is_welcome) {
-        values.retain(|value| is_welcome(value) || is_named(value));
+        values.retain(|value| is_welcome(value) || is_meant(value));
         values.sort_by_key(|value| !is_welcome(value));
     }
     let is_decisive = survey
@@ -114,6 +123,7 @@ fn numbers(survey: &Survey, bounds: &Bounds, is_whole: bool) -> Vec<f64> {
         .chain(survey.limits("minimum"))
         .zip(survey.limits("exclusiveMaximum").chain(survey.limits("maximum")));
     values.extend(low.into_iter().chain(high).chain(open.map(|(low, high)| low.midpoint(high))));
+    values.extend(survey.limits("maximum").map(|limit| limit + 1.0));
     for step in survey.limits("multipleOf") {
         values.extend(values.iter().map(|value| (value / step).ceil() * step).collect::<Vec<_>>());
     }

@@ -65,7 +65,8 @@ impl Trace {
             Self { flow, settings, error, data: BTreeMap::new(), events: BTreeMap::new(), results: BTreeMap::new() };
         for (index, program) in programs.iter().enumerate() {
             let data = trace.flow.slot();
-            trace.flow.note(data, Use::Fits(Facet::of(program.data_schema.json())));
+            let facet = if index == 0 { Facet::binding } else { Facet::of };
+            trace.flow.note(data, Use::Fits(facet(program.data_schema.json())));
             if index == 0 {
                 trace.flow.note(data, Use::Data(String::new()));
             }
