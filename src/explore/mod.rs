@@ -21,6 +21,7 @@ mod shrink;
 mod stall;
 mod subject;
 mod suite;
+mod sweep;
 mod symptom;
 mod unreached;
 mod values;

@@ -16,6 +16,8 @@ use crate::yaml::NodeId;
 
 /// A stage that calls a skill and opens again on its answer would otherwise never let a move end.
 const CALLS_IN_A_MOVE: usize = 40;
+/// Far below the 500 steps of a scenario, of which every second one is an `expect`.
+pub const LONGEST_PATH: usize = 160;
 pub const ERROR_DETAIL: &str = "It did not work";
 
 #[derive(Clone, Debug, PartialEq)]

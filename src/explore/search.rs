@@ -1,24 +1,26 @@
-//! The search of one process: a sweep that can prove it has seen everything, and random walks led by coverage.
+//! The search of one process. Four ways of looking take turns:
+//!
+//! - the sweep goes through every state, and so can prove that it has seen them all;
+//! - wherever the instances stand as never before, each open move is made once;
+//! - along the paths that get furthest, each value is changed in turn;
+//! - random walks set out from the paths that have covered something.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
-use super::dice::{Dice, Loaded, Odometer};
+use super::dice::{Dice, Loaded, Usual};
 use super::fingerprint::hash_of;
-use super::moves::{Action, Here, Position};
+use super::moves::{Action, Here, LONGEST_PATH, Move, Position};
 use super::offers::Offer;
 use super::subject::Subject;
+use super::sweep::Sweep;
 use super::symptom::{Judge, Symptom};
-use crate::engine::Decided;
+use crate::engine::{Decided, StageStatus};
 use crate::scenario::coverage::note;
-use crate::scenario::world::Recipient;
 
-/// The inputs of one turn. The walks get three turns for each of the sweep's.
-const TURN: usize = 250;
-const WALKS_TO_A_SWEEP: usize = 3;
-/// Far below the 500 steps of a scenario, of which every second one is an `expect`.
-const LONGEST_PATH: usize = 160;
+/// The inputs of one turn.
+const TURN: usize = 50;
 /// How many moves a walk goes on for after the last one that showed something new.
-const PERSISTENCE: usize = 8;
+const PERSISTENCE: usize = 4;
 const MOST_BYWAYS: usize = 1000;
 const DARINGS: [f32; 4] = [0.05, 0.2, 0.5, 0.9];
 
@@ -37,78 +39,109 @@ pub struct Search<'s, 'a> {
     /// The best path to each symptom.
     pub witnesses: BTreeMap<Symptom, Here<'a>>,
     sweep: Sweep<'a>,
-}
-
-/// A depth-first walk through every state, which keeps only the path that it is on.
-#[derive(Default)]
-struct Sweep<'a> {
-    stack: Vec<(Here<'a>, Vec<Offer>, Odometer)>,
-    /// Whether each state was reached by a plain path.
-    seen: HashMap<u64, bool>,
-    /// Whether it has had to leave something out.
-    has_gaps: bool,
+    /// The positions whose moves are still to be made once each.
+    agenda: VecDeque<Here<'a>>,
+    /// The paths whose values are still to be changed, and the changes that are left of the one in hand.
+    unvaried: Vec<Here<'a>>,
+    trials: Vec<(Here<'a>, Move, Here<'a>)>,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
     pub fn new(subject: &'s Subject<'a>, seed: u64) -> Self {
-        let origin = subject.origin("explore");
-        let sweep =
-            Sweep { stack: vec![(origin.clone(), subject.offers(&origin), Odometer::default())], ..Sweep::default() };
-        let (states, features, corpus, byways, witnesses) = Default::default();
-        let (judge, random) = (Judge::new(subject), fastrand::Rng::with_seed(seed));
-        Self { subject, judge, random, origin, states, features, corpus, byways, witnesses, sweep }
+        let (origin, mut sweep) = (subject.origin("explore"), Sweep::default());
+        sweep.reach(subject, &origin);
+        let (states, features, corpus, byways, witnesses, unvaried, trials) = Default::default();
+        let (judge, random, agenda) = (Judge::new(subject), fastrand::Rng::with_seed(seed), [origin.clone()].into());
+        Self {
+            subject,
+            judge,
+            random,
+            origin,
+            states,
+            features,
+            corpus,
+            byways,
+            witnesses,
+            sweep,
+            agenda,
+            unvaried,
+            trials,
+        }
     }
 
     pub fn sow(&mut self, trail: &[Here<'a>]) {
-        trail.iter().for_each(|position| _ = self.visit(position));
+        for position in trail {
+            self.visit(position);
+            self.sweep.reach(self.subject, position);
+        }
         self.corpus.extend(trail.last().cloned());
+        self.unvaried.extend(trail.last().cloned());
     }
 
     /// Says whether every state was seen. `progress` is told how many inputs have been spent.
     pub fn run(&mut self, budget: usize, progress: &dyn Fn(usize)) -> bool {
         let spent = &self.subject.spent;
-        for turn in 0.. {
-            let (start, end) = (spent.get(), (spent.get() + TURN).min(budget));
-            if start >= budget || self.is_exhausted() {
+        let ways = [Self::widen, Self::walk, Self::vary, Self::sweep_on, Self::walk];
+        for way in ways.into_iter().cycle() {
+            let end = (spent.get() + TURN).min(budget);
+            while spent.get() < end && !self.sweep.is_complete() && way(self).is_some() {}
+            progress(spent.get());
+            if spent.get() >= budget || self.sweep.is_complete() {
                 break;
             }
-            while spent.get() < end && !self.is_exhausted() {
-                if turn % (WALKS_TO_A_SWEEP + 1) == 0 && !self.sweep.stack.is_empty() {
-                    self.sweep_on()
-                } else {
-                    self.walk(budget)
-                }
+        }
+        self.sweep.is_complete()
+    }
+
+    /// Like the other ways, `None` when it has nothing left to do.
+    fn sweep_on(&mut self) -> Option<()> {
+        self.sweep.step(self.subject)?.iter().for_each(|next| _ = self.visit(next));
+        Some(())
+    }
+
+    fn widen(&mut self) -> Option<()> {
+        let from = self.agenda.pop_front()?;
+        for offer in self.subject.offers(&from) {
+            let Some(next) = self.subject.take(&from, &offer, &mut Usual) else { continue };
+            if self.visit(&next) && next.is_over() {
+                self.unvaried.push(next);
             }
-            progress(spent.get());
         }
-        self.is_exhausted()
+        Some(())
     }
 
-    fn is_exhausted(&self) -> bool {
-        self.sweep.stack.is_empty() && !self.sweep.has_gaps
+    fn vary(&mut self) -> Option<()> {
+        let Some((from, variant, path)) = self.trials.pop() else {
+            let reach = |path: &Here| {
+                let stages = path.world.instances.iter().filter_map(|it| it.state.as_ref()).flat_map(|it| &it.stages);
+                let is_sound =
+                    path.world.instances.iter().all(|it| it.state.as_ref().is_some_and(|it| it.error.is_none()));
+                (stages.filter(|stage| stage.status != StageStatus::Available).count(), is_sound && path.is_over())
+            };
+            let furthest = (0..self.unvaried.len()).rev().max_by_key(|&index| reach(&self.unvaried[index]))?;
+            let path = self.unvaried.remove(furthest);
+            for (from, made) in path.lineage().filter_map(|position| position.past.as_ref()) {
+                let variants = self.subject.variants(&from.world, made, false).into_iter();
+                self.trials.extend(variants.map(|variant| (from.clone(), variant, path.clone())));
+            }
+            return Some(());
+        };
+        let mut moves = path.moves().split_off(from.depth);
+        moves[0] = variant;
+        let (end, is_new) = self.follow(&from, &moves);
+        if is_new {
+            self.go_on(end, 0.0, true);
+        }
+        Some(())
     }
 
-    fn sweep_on(&mut self) {
-        let Some((from, offers, dice)) = self.sweep.stack.last_mut() else { return };
-        let next =
-            (!offers.is_empty()).then(|| self.subject.take(from, &offers[dice.roll(offers.len())], dice)).flatten();
-        if !dice.turn() {
-            self.sweep.stack.pop();
-        }
-        let Some(next) = next else { return };
-        self.visit(&next);
-        let fingerprint = self.subject.sight.fingerprint(&next.world);
-        if next.is_over() || self.sweep.seen.get(&fingerprint).is_some_and(|&was_plain| was_plain || !next.is_plain) {
-            return;
-        }
-        self.sweep.seen.insert(fingerprint, next.is_plain);
-        self.sweep.has_gaps |= recalls_again(&next);
-        if next.depth < LONGEST_PATH {
-            self.sweep.stack.push((next.clone(), self.subject.offers(&next), Odometer::default()));
-        } else {
-            // The states have no end, so the rest of the budget is better spent on walks.
-            self.sweep = Sweep { has_gaps: true, ..Sweep::default() };
-        }
+    /// Plays those of the moves that are possible, and says whether they covered something new.
+    fn follow(&mut self, from: &Here<'a>, moves: &[Move]) -> (Here<'a>, bool) {
+        let trail = self.subject.replay(from, moves).take(LONGEST_PATH.saturating_sub(from.depth));
+        trail.fold((from.clone(), false), |(_, is_new), next| {
+            let is_new = self.visit(&next) || is_new;
+            (next, is_new)
+        })
     }
 
     fn below(&mut self, bound: usize) -> usize {
@@ -116,7 +149,7 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     /// Goes on from a known path, or changes one of its moves and plays the rest again.
-    fn walk(&mut self, budget: usize) {
+    fn walk(&mut self) -> Option<()> {
         let is_byway = !self.byways.is_empty() && self.below(4) == 0;
         let known = if is_byway { self.byways.len() } else { self.corpus.len() };
         // The later of two, because the later ones were harder to find.
@@ -139,14 +172,18 @@ impl<'s, 'a> Search<'s, 'a> {
                 is_new |= self.visit(&next);
                 here = next;
             }
-            for next in self.subject.replay(&here.clone(), &later).take(LONGEST_PATH.saturating_sub(here.depth)) {
-                is_new |= self.visit(&next);
-                here = next;
-            }
+            let (end, has_news) = self.follow(&here, &later);
+            (here, is_new) = (end, is_new || has_news);
         }
         self.subject.spend(1);
+        self.go_on(here, daring, is_new);
+        Some(())
+    }
+
+    /// Makes random moves for as long as they show something new, and keeps the path if it has.
+    fn go_on(&mut self, mut here: Here<'a>, daring: f32, mut is_new: bool) {
         let mut patience = PERSISTENCE;
-        while patience > 0 && !here.is_over() && here.depth < LONGEST_PATH && self.subject.spent.get() < budget {
+        while patience > 0 && !here.is_over() && here.depth < LONGEST_PATH {
             patience -= 1;
             let Some(next) = self.step(&here, daring, false) else { continue };
             if self.visit(&next) {
@@ -154,7 +191,10 @@ impl<'s, 'a> Search<'s, 'a> {
             }
             here = next;
         }
-        self.corpus.extend(is_new.then_some(here));
+        if is_new {
+            self.corpus.push(here.clone());
+            self.unvaried.push(here);
+        }
     }
 
     fn step(&mut self, from: &Here<'a>, daring: f32, is_even: bool) -> Option<Here<'a>> {
@@ -190,9 +230,11 @@ impl<'s, 'a> Search<'s, 'a> {
         let is_byway = self.features.insert(self.subject.sight.outline(&position.world)) && !position.is_over();
         if is_new {
             self.corpus.push(position.clone());
+            self.agenda.push_front(position.clone());
             self.send_early(position);
         } else if is_byway && self.byways.len() < MOST_BYWAYS {
             self.byways.push(position.clone());
+            self.agenda.push_back(position.clone());
         }
         is_new
     }
@@ -211,10 +253,4 @@ impl<'s, 'a> Search<'s, 'a> {
         }
         Some(())
     }
-}
-
-/// Whether a `recall` step has run again, and so was given its first answer and no other.
-fn recalls_again(position: &Position) -> bool {
-    let recalls: Vec<_> = position.world.requests.iter().filter(|it| it.recipient == Recipient::Memory).collect();
-    recalls.split_last().is_some_and(|(last, earlier)| earlier.iter().any(|it| it.step == last.step))
 }

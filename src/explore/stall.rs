@@ -2,9 +2,9 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::dice::{Dice, Odometer};
 use super::moves::{Here, Position};
 use super::subject::Subject;
+use super::sweep::Fan;
 use crate::engine::{Activity, Awaited, Decided, ExitCause, StageStatus, State, Status};
 use crate::expr::{self, Segment};
 use crate::model::common::Cel;
@@ -59,20 +59,15 @@ impl<'a> Subject<'a> {
         let (mut pending, mut seen) =
             (VecDeque::from([position.clone()]), HashSet::from([self.sight.fingerprint(&position.world)]));
         while let Some(from) = pending.pop_front() {
-            let (offers, mut dice) = (self.offers(&from), Odometer::default());
-            while !offers.is_empty() {
+            let mut fan = Fan::new(self, from);
+            while let Some(next) = fan.next(self) {
+                if next.as_ref().is_some_and(|next| moves_on(next, instance)) {
+                    return false;
+                }
                 if self.spent.get() > limit {
                     return !may_be_freed(program);
                 }
-                if let Some(next) = self.take(&from, &offers[dice.roll(offers.len())], &mut dice) {
-                    if moves_on(&next, instance) {
-                        return false;
-                    }
-                    pending.extend(seen.insert(self.sight.fingerprint(&next.world)).then_some(next));
-                }
-                if !dice.turn() {
-                    break;
-                }
+                pending.extend(next.filter(|next| seen.insert(self.sight.fingerprint(&next.world))));
             }
         }
         let is_unsure = self.sources.is_guessing || self.channels.iter().skip(1).any(|channel| channel.is_stumped());

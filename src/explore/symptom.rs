@@ -79,10 +79,12 @@ impl<'s, 'a> Judge<'s, 'a> {
         let mut found = Vec::new();
         for (instance, record) in position.news() {
             let program = &world.instances[instance].program;
+            let is_cancelled = world.instances[instance].state.as_ref().is_some_and(|it| it.closing.is_some());
             for decision in &record.decisions {
                 let seen = match &decision.kind {
                     Decided::Failed { error, .. } => failure(program, record, decision, error),
-                    Decided::ActivityCancelled { reason, .. } => cut_short(program, decision, *reason),
+                    // A process cannot tell that an operator is cancelling it, and so cannot guard against that.
+                    Decided::ActivityCancelled { reason, .. } if !is_cancelled => cut_short(program, decision, *reason),
                     Decided::ActivityOpened { activity_kind: ActivityKind::Approval, activity } => self
                         .lacks_quorum(position, instance, activity)
                         .then(|| (step_node(program, decision), Kind::QuorumUnreachable)),

@@ -4,7 +4,7 @@ name: a match that runs over Easter is escalated, and the invoice returned
 given:
   # The Thursday before Good Friday: three working hours are left in the week.
   clock: "2026-04-02T15:00:00+02:00"
-  principals: {payables-clerk: [first-clerk], controller: [the-controller]}
+  principals: {payables-clerk: [first-clerk], controller: [the-controller, the-deputy]}
 steps:
   - emit:
       observation: invoice.received

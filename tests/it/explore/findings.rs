@@ -46,7 +46,7 @@ stages:
     steps:
       - id: check
         human: {taskType: review, assign: [{role: accountant}], due: P1D, escalations: [{after: due, action: raise}]}
-      - {id: refuse, when: task.customFields.?approved.orValue(true) == false, raise: {type: refused}}
+      - {id: refuse, when: 'task.customFields.?approved.orValue(true) == false', raise: {type: refused}}
       - {id: pay, call: {skill: pay@1, input: {amount: '1.0'}, timeout: PT1H}}",
     );
     let report = explore(&scratch, "claims");
@@ -106,7 +106,7 @@ stages:
   - id: review
     discretionary: [{id: remark, set: {other: data.note + '!'}}]
     steps:
-      - {id: advance, set: {other: \"'b'\"}, onCompensate: [{id: recover, set: {other: data.note + '?'}}]}
+      - {id: advance, set: {other: \"'b'\"}, onCompensate: [{id: recover, set: {other: data.note + '.'}}]}
       - {id: check, human: {taskType: review, assign: [{role: accountant}]}}
       - {id: last, set: {note: \"'c'\"}}",
     );

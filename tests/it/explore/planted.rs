@@ -34,7 +34,7 @@ const FAULTS: &[(&str, &[Edit], &str, &str)] = &[
     ("a milestone is read before it is reached", &[(INVOICE, "      displayName: Match against the order", "      milestones: [{id: large, when: data.amount > 500.0}]"), (INVOICE, PAYMENT, "entry: stage.approval.completed && (milestone.large || data.amount < 0.0)")], FAILS, "large"),
     ("an early event reads what is written later", &[(INVOICE, "\"'withdrawn by the supplier'\"", "\"'withdrawn after ' + data.matchedBy\"")], FAILS, "`freeze`"),
     ("a pause is counted in months", &[(INVOICE, "        - id: close-paid", "        - {id: settle, wait: P1M}\n        - id: close-paid")], FAILS, "invalid_duration"),
-    ("an escalation cannot compute its addressee", &[(INVOICE, "to: [{role: controller}]", "to: [{expr: \"'role:' + data.approverRole\"}]")], FAILS, "internal error"),
+    ("an escalation cannot compute its addressee", &[(INVOICE, "onDue: reject", "escalations: [{after: due, action: notify, to: [{expr: \"'role:' + data.bankError\"}]}]")], FAILS, "internal error"),
     ("the approver is also excluded", &[(INVOICE, "[{expr: \"'role:' + data.approverRole\"}]", "[{expr: data.matchedBy}]")], FAILS, "also excluded"),
     ("an unset field is among the excluded", &[(INVOICE, EXCLUDED, "\"[data.submittedBy, data.bankError]\"")], FAILS, "none of them empty"),
     ("prefilled fields lack a required one", &[(INVOICE, "            assign: [{role: payables-clerk}]", "            assign: [{role: payables-clerk}]\n            customFields: {remark: data.supplier}")], FAILS, "custom_fields_invalid"),

@@ -44,7 +44,8 @@ stages:
         human: {taskType: review, assign: [{expr: "'role:' + data.team"}], due: {at: "cal.addWorkdays(data.until, 2)"}}"#,
     );
     let report = explore(&scratch, "claims --budget 1000");
-    assert_eq!((found(&report), missing(&report["packages"][0]["reached"])), (vec![], vec![]), "{report:#}");
+    assert_eq!(found(&report), [""; 0], "{report:#}");
+    assert_eq!(missing(&report["packages"][0]["reached"]), [""; 0]);
 }
 
 #[test]

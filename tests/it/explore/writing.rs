@@ -81,12 +81,12 @@ fn files_that_the_process_has_outgrown_are_written_anew() {
 
 /// One leg of a long process. What it does rests on the first event, on its own form and on the leg before.
 const LEG: &str = "
-  - id: review_N
-    entry: stage.payout_P.completed
+  - id: reviewN
+    entry: stage.payoutP.completed
     steps:
       - id: check-N
         human: {taskType: review, assign: [{role: accountant}], due: P2D, escalations: [{after: due, action: remind}]}
-        output: {as: {sum: step.result.?amount.orValue(0.0), ok: step.result.?approved.orValue(false), last: data.sum}}
+        output: {as: {sum: 'step.result.?amount.orValue(0.0)', ok: 'step.result.?approved.orValue(false)', last: data.sum}}
       - {id: refuse-N, when: '!data.ok', complete: {outcome: refused-N}}
       - {id: rare-N, when: \"data.region == 'r-N' && data.sum > 70N.0 && data.last < 2N.0\", set: {flag: 'true'}}
       - id: both-N
@@ -99,8 +99,8 @@ const LEG: &str = "
                   output: {as: {ok: step.result.outcome == 'approved'}}
             - {id: rest-N, do: [{id: pause-N, wait: PT1H}]}
       - {id: decline-N, when: '!data.ok', complete: {outcome: declined-N}}
-  - id: payout_N
-    entry: stage.review_N.completed
+  - id: payoutN
+    entry: stage.reviewN.completed
     steps:
       - id: attempt-N
         try:
@@ -110,14 +110,14 @@ const LEG: &str = "
 
 #[test]
 fn a_long_process_is_covered() {
-    let legs = (1..=6).map(|leg| LEG.replace("_P", &format!("_{}", leg - 1)).replace('N', &leg.to_string()));
+    let legs = (1..=6).map(|leg| LEG.replace("payoutP", &format!("payout{}", leg - 1)).replace('N', &leg.to_string()));
     let start = "
 data:
   type: object
   properties: {region: {type: string}, sum: {type: number}, last: {type: number}, ok: {type: boolean}, flag: {type: boolean}}
 start: {on: {observation: claim.filed}, key: string(event.payload.id), set: {region: event.payload.region}}
 stages:
-  - {id: payout_0, steps: [{id: open, set: {sum: '0.0'}}]}";
+  - {id: payout0, steps: [{id: open, set: {sum: '0.0'}}]}";
     let scratch = claims(&(start.to_owned() + &legs.collect::<String>()));
     let report = explore(&scratch, "claims --budget 6000");
     let elements = &report["packages"][0]["reached"][0]["elements"];
