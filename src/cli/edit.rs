@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use super::Outcome;
+use super::{Outcome, note};
 use crate::edit::{self, Draft, History, Position, ProcessFile, Reason, Refusal};
 use crate::json::Json;
 use crate::model::Kind;
@@ -194,7 +194,7 @@ impl Edit {
             (false, false) => text,
             // The diff stands alone, so that it can be applied.
             (false, true) => {
-                eprint!("{}", report::text(&done, &[], places));
+                note(report::text(&done, &[], places) + "This is a dry run: nothing was written.");
                 diff
             }
         })
@@ -209,7 +209,7 @@ pub(super) fn commit(draft: &Draft) -> Result<Vec<Rewrite>, Refusal> {
 }
 
 pub(super) fn refused(refusal: &Refusal, here: &Path) -> Outcome {
-    eprint!("{}", report::refusal(refusal, &Places::new(here)));
+    note(report::refusal(refusal, &Places::new(here)).trim_end());
     Outcome::verbatim(String::new(), false)
 }
 

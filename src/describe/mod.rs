@@ -46,6 +46,9 @@ pub struct Description {
     problem: Option<String>,
     #[serde(skip)]
     contents: Vec<Entry>,
+    /// The descriptions of the package and of its objects, which another tool may quote.
+    #[serde(skip)]
+    prose: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -158,7 +161,7 @@ impl Description {
             contents.chunk_by(|a, b| a.kind == b.kind).map(|it| (it[0].kind, it.len())).collect();
         Ok(Self {
             folder: own.folder.clone(),
-            package: own.manifest_source.root().get("key").text().to_owned(),
+            package: key(own),
             version: text(spec.get("version")),
             display_name: text(spec.get("displayName")),
             license: text(spec.get("license")),
@@ -185,6 +188,7 @@ impl Description {
             objects,
             problem: problem.map(|finding| finding.message.clone()),
             contents,
+            prose: own.sources().filter_map(|source| text(source.spec().get("description"))).collect(),
         })
     }
 
@@ -204,7 +208,7 @@ fn unread(package: &Package) -> Option<&Finding> {
     errors.min_by_key(|finding| !is_fatal(finding.code))
 }
 
-/// The key under which a package says that it holds something. Its folder may have another name.
+/// As its manifest has it: its folder may have another name.
 fn key(package: &Package) -> String {
     package.manifest_source.root().get("key").text().to_owned()
 }

@@ -257,6 +257,7 @@ impl Section<'_> {
         let known = vocabulary(&json!([
             description,
             description.contents,
+            description.prose,
             Kind::NAMES,
             ["package.yaml", "packages.yaml", "env", "true", "false", "package-sdk"]
         ]));

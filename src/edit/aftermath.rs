@@ -6,24 +6,38 @@ use std::path::PathBuf;
 use super::rename::words;
 use super::{Draft, Reason, Refusal};
 use crate::check::Analysis;
-use crate::finding::Finding;
+use crate::finding::{Code, Finding};
 use crate::model::manifest::Manifest;
 use crate::package::{MANIFEST, Package};
 use crate::scenario::{self, Status};
 use crate::shape::Decode;
 use crate::source::Snapshot;
 
-/// Refuses an error of a kind that its file did not have, and gives the scenarios that have begun to fail.
+/// Refuses a new error, and gives the scenarios that have begun to fail.
 pub fn compare(before: &Analysis, after: &Analysis) -> Result<Vec<PathBuf>, Refusal> {
-    let identity = |it: &Finding| (it.code.name(), it.span.as_ref().map(|span| span.file.path().to_owned()));
-    let known: HashSet<_> = before.all_findings().filter(|finding| finding.is_error()).map(identity).collect();
-    if let Some(error) = after.all_findings().find(|finding| finding.is_error() && !known.contains(&identity(finding)))
-    {
+    if let Some(error) = new_findings(before, after).find(|finding| finding.is_error()) {
         let message = format!("the rename would leave an error: {}", error.message);
         return Err(Refusal { message, hint: None, ..Reason::EditUnsafe.found(error.clone()) });
     }
-    let broken = failing(after);
-    Ok(if broken.is_empty() { Vec::new() } else { broken.difference(&failing(before)).cloned().collect() })
+    Ok(broken(before, after))
+}
+
+/// Whether there is no new finding, and no scenario has begun to fail. The manifest may be yet to change.
+pub fn is_harmless(before: &Analysis, after: &Analysis) -> bool {
+    new_findings(before, after).all(|finding| finding.code == Code::InvalidRename) && broken(before, after).is_empty()
+}
+
+/// Those of a code that their file did not have.
+fn new_findings<'a>(before: &Analysis, after: &'a Analysis) -> impl Iterator<Item = &'a Finding> + use<'a> {
+    let identity =
+        |it: &Finding| (it.code.name(), it.is_error(), it.span.as_ref().map(|span| span.file.path().to_owned()));
+    let known: HashSet<_> = before.all_findings().map(identity).collect();
+    after.all_findings().filter(move |finding| !known.contains(&identity(finding)))
+}
+
+fn broken(before: &Analysis, after: &Analysis) -> Vec<PathBuf> {
+    let failing_now = failing(after);
+    if failing_now.is_empty() { Vec::new() } else { failing_now.difference(&failing(before)).cloned().collect() }
 }
 
 fn failing(analysis: &Analysis) -> BTreeSet<PathBuf> {

@@ -26,6 +26,10 @@ pub fn set(draft: &mut Draft, file: &Path, path: &str, value: &Fragment) -> Resu
             let missing = || invalid(format!("`{}` has no item `{name}`", node.pointer())).among(name, ids);
             node = item(node, name).ok_or_else(missing)?;
             (holder, keys) = (node, Vec::new());
+        } else if let Some(target) =
+            node.get("$ref").as_str().filter(|_| name != "$ref" && node.pointer() == "/spec/data")
+        {
+            return Err(invalid(format!("the schema is in `{target}`")).hint("name that file with `--file`"));
         } else if is_item && !node.is_map() {
             return Err(invalid(format!("there is no list before `[{name}]`")));
         } else if is_item && !node.has(name) {

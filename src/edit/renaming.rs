@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::history::{self, History, Leap};
-use super::rename::{layout, rename, rename_key};
+use super::rename::{KeyEdits, in_order, layout, rename, rename_key};
 use super::{Draft, ProcessFile, Reason, Refusal, aftermath, check_key, validity};
+use crate::check::Analysis;
 use crate::index::Buffer;
 use crate::model::{API_VERSION, Kind};
 use crate::package::{MANIFEST, Package};
@@ -95,7 +96,7 @@ pub fn rename_object(
     }
 
     let buffer = Buffer { analysis: &analysis, snapshot: draft, file: first.source.document.file() };
-    let (edits, doubts) = rename_key(buffer, &versions, new)?;
+    let (edits, doubts) = settle(draft, &analysis, folder, rename_key(buffer, &versions, new)?)?;
     draft.apply(&edits)?;
     let mut renamed = Renamed { references: edits.len(), tests: tests(folder, &edits), doubts, ..Renamed::default() };
     // The platform refuses a process that has changed, even if only in a name, under its published version.
@@ -120,6 +121,23 @@ pub fn rename_object(
         draft.relocate(&layout::path(folder, old), &layout::path(folder, new))?;
     }
     Ok(renamed)
+}
+
+/// The edits to make, and the places that are left in doubt.
+///
+/// A key may reach its use as data, as from a decision table into `'role:' + data.approver`. So the doubtful places
+/// are renamed too if the package suffers without them, and is as sound as before with them.
+fn settle(draft: &Draft, before: &Analysis, folder: &Path, edits: KeyEdits) -> Result<(Vec<Edit>, Vec<Span>), Refusal> {
+    let is_harmless = |edits: &[Edit]| {
+        let mut trial = Draft::new(draft);
+        trial.apply(edits).map(|()| aftermath::is_harmless(before, &trial.analyse(folder)))
+    };
+    let KeyEdits { certain, doubtful } = edits;
+    let all = in_order([&certain[..], &doubtful].concat());
+    if !doubtful.is_empty() && !is_harmless(&certain)? && is_harmless(&all)? {
+        return Ok((all, Vec::new()));
+    }
+    Ok((certain, doubtful.into_iter().map(|edit| edit.span).collect()))
 }
 
 impl Renamed {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{Reason, Refusal};
 use crate::finding::Code;
+use crate::model::invariants::{self, InvariantsFile};
 use crate::model::process::Process;
 use crate::model::scenario::ScenarioFile;
 use crate::model::{Kind, OBJECT_FILE};
@@ -30,6 +31,9 @@ pub fn check(document: &Document) -> Result<(), Refusal> {
             // A placeholder has no shape until it is filled.
             faults.retain(|fault| dialect == Dialect::Plain || !document.node(fault.node).text().contains('<'));
             faults
+        }
+        None if invariants::FILES.iter().any(|file| path.ends_with(file)) => {
+            validate(&InvariantsFile::SHAPE, root, Code::InvalidInvariant)
         }
         None => Vec::new(),
     };

@@ -5,13 +5,11 @@ use std::sync::Arc;
 use crate::check::{Checked, scopes};
 use crate::expr::{self, Expr, Type};
 use crate::finding::{Code, Finding};
-use crate::model::invariants::{self, InvariantsFile};
+use crate::model::invariants::{self, FILES, InvariantsFile};
 use crate::package::Source;
 use crate::shape::{Decode, Name, Shaped, validate};
 use crate::source::Snapshot;
 use crate::yaml::{self, Document, Node, NodeId};
-
-const FILES: [&str; 2] = ["tests/invariants.yaml", "tests/invariants.yml"];
 
 pub struct Invariant {
     pub process: Name,

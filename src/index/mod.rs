@@ -20,6 +20,7 @@ pub use site::Site;
 
 use crate::check::{self, Analysis, Checked, Scope};
 use crate::expr::variables::of_mock;
+use crate::model::invariants::{self, InvariantsFile};
 use crate::model::process::Process;
 use crate::model::scenario::ScenarioFile;
 use crate::model::{Kind, OBJECT_FILE, Spec};
@@ -94,6 +95,7 @@ fn shape_of(path: &str) -> &'static Shape {
     match path.split_once('/').map(|(top, _)| top) {
         _ if path.ends_with(".json") => &SCHEMA,
         Some("schemas") => &SCHEMA,
+        _ if invariants::FILES.contains(&path) => &InvariantsFile::SHAPE,
         Some("tests") => &ScenarioFile::SHAPE,
         Some("i18n") => &Shape::Any,
         _ => &OBJECT_FILE,
@@ -142,8 +144,11 @@ impl<'a> Index<'a> {
                 let scopes = self.scopes.get_or_init(|| check::scopes(self.checked, self.source, spec, outline));
                 scopes.get(&node.id).cloned()
             }
+            None if invariants::FILES.contains(&&*self.source.path) => {
+                Some(check::screen_scope(self.checked, node.parent().get("process")))
+            }
             None if self.is_scenario() => Some(Scope::new(of_mock())),
-            None => Some(check::screen_scope(self.checked, self.source)),
+            None => Some(check::screen_scope(self.checked, self.source.spec().at("/source/process"))),
         }
     }
 

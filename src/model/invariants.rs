@@ -3,6 +3,9 @@
 use super::common::*;
 use crate::shape::*;
 
+/// Where it may stand in a package.
+pub const FILES: [&str; 2] = ["tests/invariants.yaml", "tests/invariants.yml"];
+
 record! {
     /// Conditions that must hold whatever happens to a case.
     pub struct InvariantsFile {

@@ -124,7 +124,8 @@ pub fn files(rewrites: &[Rewrite], places: &Places) -> String {
 }
 
 pub fn refusal(Refusal { reason, message, file, path, hint }: &Refusal, places: &Places) -> String {
-    let file = file.as_ref().map(|file| format!("{}: ", places.name(file))).unwrap_or_default();
+    let name = file.as_ref().map(|file| places.name(file)).filter(|name| !name.is_empty());
+    let file = name.map(|name| name + ": ").unwrap_or_default();
     let path = path.as_ref().map(|path| format!(" [{path}]")).unwrap_or_default();
     let hint = hint.as_ref().map(|hint| format!("  hint: {}\n", printable(hint))).unwrap_or_default();
     let code = crate::json::text(json!(reason));

@@ -28,13 +28,17 @@ pub fn check_all(context: &Context, messages: &mut Messages, findings: &mut Vec<
     }
 }
 
-/// What every expression of a screen can see.
-pub fn scope<'a>(checked: &'a Checked, screen: &Source) -> Scope<'a> {
-    expressions::scope(&checked.package, process_of(&checked.catalog, screen))
+/// What an expression sees that reads the cases of the process named by the scalar `process`.
+pub fn scope<'a>(checked: &'a Checked, process: Node) -> Scope<'a> {
+    expressions::scope(&checked.package, named_process(&checked.catalog, process))
 }
 
 fn process_of<'a>(catalog: &'a Catalog, screen: &Source) -> Option<&'a Object> {
-    let process = catalog.get(Kind::Process, screen.spec().at("/source/process").text());
+    named_process(catalog, screen.spec().at("/source/process"))
+}
+
+fn named_process<'a>(catalog: &'a Catalog, key: Node) -> Option<&'a Object> {
+    let process = catalog.get(Kind::Process, key.text());
     process.map(|process| &**process).filter(|process| process.source.is_sound())
 }
 

@@ -9,15 +9,16 @@ mod object;
 use std::collections::HashMap;
 use std::ops::Range;
 
-pub(super) use object::rename_key;
+pub(super) use object::{KeyEdits, rename_key};
 
 use crate::expr::is_field_name;
 use crate::index::{Buffer, Definition, Index, Mention, Site, schema};
-use crate::model::Kind;
 use crate::model::common::ELEMENT_ID;
+use crate::model::{Kind, invariants};
+use crate::package::Source;
 use crate::shape::{Form, Shape, Sort, Text};
 use crate::source::{Edit, Span};
-use crate::yaml::Node;
+use crate::yaml::{self, Node};
 
 /// Scenarios give these names a meaning of their own.
 const RESERVED: [&str; 2] = ["process", "retrospective"];
@@ -56,7 +57,7 @@ pub fn rename(buffer: Buffer, offset: usize, name: &str) -> Result<Vec<Edit>, St
 }
 
 /// Each edit once: processes may share a schema, and scenarios an opening.
-fn in_order(mut edits: Vec<Edit>) -> Vec<Edit> {
+pub(super) fn in_order(mut edits: Vec<Edit>) -> Vec<Edit> {
     edits.sort_by(|a, b| a.span.position().cmp(&b.span.position()));
     edits.dedup_by(|a, b| a.span.position() == b.span.position());
     edits
@@ -111,8 +112,19 @@ impl Rename<'_> {
 
     fn everywhere(&self, buffer: Buffer, index: &Index) -> Result<Vec<Edit>, String> {
         let mut edits = Vec::new();
-        for (checked, source) in index.audience(&self.old) {
-            edits.extend(Index::with(buffer, checked, source, |file| self.in_file(file))?);
+        for files in index.audience(&self.old).chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
+            let checked = files[0].0;
+            // Only `explore` reads these, so they are not among the package's files.
+            let read = |path| {
+                Some(Source::unchecked(
+                    path,
+                    yaml::parse(&buffer.snapshot.read(&checked.package.folder.join(path)).ok()?).0,
+                ))
+            };
+            let invariants: Vec<_> = invariants::FILES.into_iter().filter_map(read).collect();
+            for source in files.iter().map(|(_, source)| *source).chain(&invariants) {
+                edits.extend(Index::with(buffer, checked, source, |file| self.in_file(file))?);
+            }
         }
         Ok(edits)
     }

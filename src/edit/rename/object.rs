@@ -6,31 +6,36 @@ use super::{Changes, Rename, in_order, words};
 use crate::index::{Buffer, Definition, Index, Site};
 use crate::model::Kind;
 use crate::package::Object;
-use crate::shape::{Meaning, Shape, Sort};
-use crate::source::{Edit, Span};
+use crate::shape::{Form, Meaning, Shape, Sort, Text};
+use crate::source::Edit;
 use crate::yaml::Node;
 
-/// The edits that give a new key to all `versions` of an object of the buffer's package, and the places that have the
-/// old key but do not say what it stands for.
-pub fn rename_key(buffer: Buffer, versions: &[&Object], key: &str) -> Result<(Vec<Edit>, Vec<Span>), String> {
+/// The edits that give an object a new key.
+pub struct KeyEdits {
+    pub certain: Vec<Edit>,
+    /// Where the old key stands, but nothing says what it stands for.
+    pub doubtful: Vec<Edit>,
+}
+
+/// Renames all `versions` of an object of the buffer's package.
+pub fn rename_key(buffer: Buffer, versions: &[&Object], key: &str) -> Result<KeyEdits, String> {
     let found = buffer.ask(|index| {
-        let (mut edits, mut doubts) = (Vec::new(), Vec::new());
+        let (mut certain, mut doubtful) = (Vec::new(), Vec::new());
         for object in versions {
             let old = Definition::declared(Sort::Object, object.source.root().get("key"));
             let rename = Rename { old, new: key, kind: Some(object.kind) };
             match rename.everywhere(buffer, index) {
-                Ok(found) => edits.extend(found),
+                Ok(found) => certain.extend(found),
                 Err(why) => return Some(Err(why)),
             }
-            doubts.extend(rename.doubts(index));
+            doubtful.extend(rename.doubts(index));
         }
-        let is_edited = |span: &Span| {
-            edits.iter().any(|it| it.span.file.path() == span.file.path() && span.range.contains(&it.span.range.start))
+        let is_edited = |Edit { span, .. }: &Edit| {
+            let mut others = certain.iter().map(|edit| &edit.span).filter(|it| it.file.path() == span.file.path());
+            others.any(|it| it.range.start < span.range.end && span.range.start < it.range.end)
         };
-        doubts.retain(|span| !is_edited(span));
-        doubts.sort_by(|a, b| a.position().cmp(&b.position()));
-        doubts.dedup();
-        Some(Ok((in_order(edits), doubts)))
+        doubtful.retain(|edit| !is_edited(edit));
+        Some(Ok(KeyEdits { certain: in_order(certain), doubtful: in_order(doubtful) }))
     });
     found.unwrap_or_else(|| Err("the object is in no package".to_owned()))
 }
@@ -55,18 +60,20 @@ impl Rename<'_> {
     }
 
     /// Free values that equal the key, and strings in expressions that do.
-    fn doubts(&self, index: &Index) -> Vec<Span> {
+    fn doubts(&self, index: &Index) -> Vec<Edit> {
         let (old, mut found) = (&*self.old.name, Vec::new());
         for source in index.checked.package.sources() {
             Site::walk(&source.path, source.root(), &mut |node, site| {
-                let is_free =
-                    site.meaning() == Meaning::Nothing && !site.shapes().any(|it| matches!(it, Shape::Words(_)));
+                let is_term =
+                    |shape: &Shape| matches!(shape, Shape::Words(_) | Shape::Text(Text { form: Form::Pattern(_), .. }));
+                let is_record = || node.parent().parent().key().text() == "renames";
+                let is_free = || site.meaning() == Meaning::Nothing && !site.shapes().any(is_term) && !is_record();
                 let text = node.text();
                 let is_whole = |range: &Range<usize>| match site.is_expression() {
                     true => is_quoted(&text[..range.start], &text[range.end..]),
-                    false => range.len() == text.len() && is_free && !node.is_key(),
+                    false => range.len() == text.len() && is_free() && !node.is_key(),
                 };
-                found.extend(words(text, old).filter(is_whole).map(|range| node.span_within(range)));
+                found.extend(words(text, old).filter(is_whole).filter_map(|range| node.replace(range, self.new)));
             });
         }
         found
@@ -118,7 +125,11 @@ fn is_tagged(kind: Kind, index: &Index, node: Node, range: &Range<usize>) -> boo
             is_recipient || (field == "role" && index.kind() == Some(Kind::KnowledgePack))
         }
         Kind::Skill => matches!(field, "skill" | "invoke") && before.is_empty() && (is_whole || after.starts_with('@')),
-        Kind::TaskType => is_whole && holder.pointer().ends_with("/ensureWork/type"),
+        Kind::TaskType => {
+            let mut operands = node.ancestors().skip(1).take(2).flat_map(Node::items);
+            let is_compared = operands.any(|operand| operand.get("var").text().ends_with(".typeKey"));
+            is_whole && (is_compared || holder.pointer().ends_with("/ensureWork/type"))
+        }
         Kind::ArtifactType if is_whole => holder.pointer().ends_with("/artifact/type"),
         Kind::ArtifactType => before.ends_with(".artifact[") && after.starts_with(']'),
         Kind::Capability => is_whole && holder.pointer() == "/spec/identity/capabilities",

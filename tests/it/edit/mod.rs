@@ -105,6 +105,7 @@ fn each_refusal_has_its_code_and_writes_nothing() {
         ("path_invalid", "set --file P --path spec..a --value 1"),
         ("path_invalid", "set --file P --path spec.version.a --value 1"),
         ("path_invalid", "set --file P --path spec.stages[9].exit --value 1"),
+        ("path_invalid", "set --file P --path spec.data.properties.a --value {}"),
         ("kind_unknown", "rename --package supplier-invoice --kind Thing --from a --to b"),
         ("object_not_found", "rename --package supplier-invoice --from cfo --to b"),
         ("schema_violation", "set --file P --path spec.version --value one"),

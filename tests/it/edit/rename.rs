@@ -69,6 +69,20 @@ fn a_rename_and_its_reverse_leave_every_byte() {
 }
 
 #[test]
+fn invariants_follow_a_rename() {
+    let (scratch, file) = (Scratch::with_example("supplier-invoice"), "supplier-invoice/tests/invariants.yaml");
+    let text = |process, stage| {
+        format!(
+            "format: package-sdk.invariants/v1\ninvariants:\n- process: {process}\n  name: a\n  always: data.amount > 0.0 || stage{stage}.active\n"
+        )
+    };
+    scratch.write(file, text("supplier-invoice", ".payment"));
+    edit(&scratch, &format!("rename --file {PROCESS} --from payment --to pay-out"));
+    edit(&scratch, "rename --package supplier-invoice --from supplier-invoice --to bill");
+    assert_eq!(scratch.read(file), text("bill", "['pay-out']"));
+}
+
+#[test]
 fn a_process_outside_any_package_is_renamed_too() {
     let scratch = Scratch::with_example("leave-request");
     scratch.write("alone/p.yml", scratch.read("leave-request/v1/leave-request/processes/leave.yaml"));
@@ -110,7 +124,10 @@ fn a_renamed_process_takes_its_file_its_layout_and_its_instances_along() {
 #[test]
 fn every_reference_follows_an_object() {
     for (name, objects) in [
-        ("supplier-invoice", "Calendar/berlin-office Skill/bank.transfer TaskType/invoice-match Agent/invoice-flow"),
+        (
+            "supplier-invoice",
+            "Calendar/berlin-office Skill/bank.transfer TaskType/invoice-match Agent/invoice-flow Role/cfo",
+        ),
         (
             "code-review",
             "Role/maintainer Skill/branch.merge ArtifactType/pushed-commit TaskType/code-change rule/feature-requested",
@@ -129,6 +146,12 @@ fn every_reference_follows_an_object() {
 fn what_cannot_be_followed_is_pointed_out() {
     let scratch = Scratch::with_example("supplier-invoice");
     scratch.manifest("other", "requires: [supplier-invoice]").write("other/tests/note.yaml", "role: cfo");
+    scratch.edit(
+        PROCESS,
+        "'role:' + data.approverRole",
+        "\
+        'role:' + (data.amount > 25000.0 ? 'c' + 'fo' : data.approverRole)",
+    );
     let notes =
         edit(&scratch, "rename --package supplier-invoice --kind Role --from cfo --to chief")["notes"].to_string();
     for part in ["approvers.scenario.yaml no longer passes", "still has `cfo`", "other requires this package"] {
