@@ -1,6 +1,6 @@
 //! A server's instances as the lines of an export.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, btree_map};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
@@ -118,9 +118,8 @@ impl<'a> Puller<'a> {
         let package = definition["package"]["key"].as_str().or(definition["package"].as_str());
         for entry in &journal {
             for (key, &version) in &entry.calendars {
-                let name = calendar_name(key, version);
-                if !line.calendars.contains_key(&name) {
-                    line.calendars.insert(name, self.version("calendars", key, version)?["spec"].clone());
+                if let btree_map::Entry::Vacant(place) = line.calendars.entry(calendar_name(key, version)) {
+                    place.insert(self.version("calendars", key, version)?["spec"].clone());
                 }
             }
             if let Some((name, version)) = entry.settings_name().zip(entry.settings_version)
