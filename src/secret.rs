@@ -43,9 +43,8 @@ pub fn credential_in(text: &str) -> Option<Range<usize>> {
         Regex::new(&forms.join("|")).expect("the pattern is valid")
     });
     // Every form has a long unbroken run, or is a PEM header. Prose has neither, and skips the slow search.
-    let token_byte = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.~+/=-".contains(byte);
-    let suspect =
-        text.as_bytes().split(|byte| !token_byte(byte)).any(|run| run.len() >= 15) || text.contains("-----BEGIN");
+    let suspect = text.as_bytes().split(|byte| !in_token(char::from(*byte))).any(|run| run.len() >= 15)
+        || text.contains("-----BEGIN");
     suspect.then(|| PATTERN.find(text)).flatten().map(|found| found.range())
 }
 
@@ -60,6 +59,36 @@ pub fn mask_urls(text: &str) -> String {
         masked.replace_range(secret.range(), &"*".repeat(secret.len()));
     }
     masked
+}
+
+fn in_token(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "_.~+/=-".contains(character)
+}
+
+/// The secret part of each key or token in a text: all but the first characters of its long run.
+pub fn secrets_in(mut text: &str) -> impl Iterator<Item = &str> {
+    let credentials = std::iter::from_fn(move || {
+        let range = credential_in(text)?;
+        let found = &text[range.clone()];
+        text = &text[range.end..];
+        found.rsplit(|character| !in_token(character)).next()
+    });
+    // `token: event.payload.token` has the form too, and its author has to be able to read it.
+    let is_path = |run: &str| run.contains('.') && !run.contains(|digit: char| digit.is_ascii_digit());
+    credentials.filter(move |run| run.len() >= 15 && !is_path(run)).map(|run| &run[4..])
+}
+
+/// Stars out the `secrets` in a text, which keeps its length.
+pub fn hide<'a>(text: &mut String, secrets: impl Iterator<Item = &'a str>) {
+    secrets.for_each(|secret| *text = text.replace(secret, &"*".repeat(secret.len())));
+}
+
+/// Reports end up in the logs of CI, which more people read than the files.
+pub fn mask(text: &mut String) {
+    if credential_in(text).is_some() {
+        let quoted = text.clone();
+        hide(text, secrets_in(&quoted));
+    }
 }
 
 #[cfg(test)]

@@ -2,25 +2,46 @@
 
 /// The candidate that `name` most likely misspells, if one is close enough to be worth proposing.
 pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // Case and separators are free, so that `due_date` finds `dueDate`.
-    let fold = |text: &str| text.to_lowercase().replace(['-', '_'], "");
-    let folded = fold(name);
-    let length = folded.chars().count();
-    let allowed = if length < 3 { 0 } else { (length / 3).min(3) };
-    candidates
-        .into_iter()
-        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= 16)
-        .map(|candidate| (strsim::osa_distance(&folded, &fold(candidate)), candidate))
-        .filter(|(distance, _)| *distance <= allowed)
-        .min()
-        .map(|(_, candidate)| candidate)
+    // Comparing is quadratic in the length, and each of a file's many slips may be held against its many names.
+    const LONGEST: usize = 256;
+    const MOST_COMPARED: usize = 2000;
+    if name.len() > LONGEST {
+        return None;
+    }
+    let folded: String = fold(name).collect();
+    let (length, letters) = (folded.chars().count(), tally(name, [0; 32], 1));
+    let mut best = (if length < 3 { 0 } else { (length / 3).min(3) }, None);
+    let near =
+        candidates.into_iter().filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= 16);
+    for candidate in near.take(MOST_COMPARED) {
+        // An edit adds one letter at most, and drops one at most. Counting them rules out nearly all, and costs little.
+        let surplus = tally(candidate, letters, -1);
+        let sum = |sign: i16| surplus.iter().map(|count| (count * sign).max(0)).sum::<i16>() as usize;
+        if sum(1).max(sum(-1)) <= best.0 {
+            let distance = strsim::osa_distance(&folded, &fold(candidate).collect::<String>());
+            if distance < best.0 || (distance == best.0 && best.1.is_none_or(|best| candidate < best)) {
+                best = (distance, Some(candidate));
+            }
+        }
+    }
+    best.1
+}
+
+/// Case and separators are free, so that `due_date` finds `dueDate`.
+fn fold(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|character| !matches!(character, '-' | '_')).flat_map(char::to_lowercase)
+}
+
+fn tally(text: &str, mut counts: [i16; 32], each: i16) -> [i16; 32] {
+    fold(text).for_each(|character| counts[character as usize % 32] += each);
+    counts
 }
 
 /// Names as a short list for a message: "`a`, `b`, `c` and 4 more".
 pub fn listing<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 12;
     let mut names = names.into_iter();
-    let shown: Vec<_> = names.by_ref().take(SHOWN).map(|name| format!("`{name}`")).collect();
+    let shown: Vec<_> = names.by_ref().take(SHOWN).map(|name| format!("`{name:.200}`")).collect();
     match names.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

@@ -16,7 +16,7 @@ use chrono_tz::Tz;
 use crate::time::Instant;
 
 /// The platform gives up after about fifty years of dates.
-const SCAN_LIMIT: usize = 18_300;
+pub const SCAN_LIMIT: usize = 18_300;
 
 /// The calendars that an expression or a deadline may name, by key.
 pub type Calendars = BTreeMap<String, Arc<Calendar>>;

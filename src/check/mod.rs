@@ -99,12 +99,14 @@ pub fn analyse(workspace: Workspace) -> Analysis {
         lint::check_files(package, &mut findings);
         lint::allow::filter(&mut findings);
         finding::sort(&mut findings);
+        finding::curb(&mut findings);
         Checked { package: package.clone(), catalog, calendars: visible, programs, rules, findings }
     };
     let packages = duplicates.into_par_iter().enumerate().map(check).collect();
     let mut findings = [workspace.findings.clone(), installation::check(&workspace)].concat();
     lint::allow::filter(&mut findings);
     finding::sort(&mut findings);
+    finding::curb(&mut findings);
     Analysis { findings, packages, workspace }
 }
 

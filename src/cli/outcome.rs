@@ -2,14 +2,15 @@
 
 use std::any::Any;
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use crate::json::Json;
+use crate::report::is_unprintable;
 
 pub struct Outcome {
     pub output: String,
-    /// The output carries ANSI colours. Any other is written byte for byte.
+    /// The output carries ANSI colours. Any other is written byte for byte, unless to a terminal.
     pub styled: bool,
     pub status: u8,
     /// Reports to be written beside the output.
@@ -38,6 +39,7 @@ impl Outcome {
     /// Says whether anybody still reads the output. A reader such as `head` may stop early, and the verdict stands.
     pub fn print(&self) -> io::Result<bool> {
         let written = match anstream::stdout().current_choice() {
+            _ if !self.styled && io::stdout().is_terminal() => io::stdout().write_all(defused(&self.output).as_bytes()),
             _ if !self.styled => io::stdout().write_all(self.output.as_bytes()),
             // Stripping in one pass, and not in the stream, keeps this to a single write.
             anstream::ColorChoice::Never => {
@@ -54,6 +56,19 @@ impl Outcome {
             written => written.map(|()| true),
         }
     }
+}
+
+/// A diff or a JSON document holds authors' texts as they are. The escapes are those of JSON, which so stays valid.
+fn defused(output: &str) -> String {
+    let mut shown = String::with_capacity(output.len());
+    for character in output.replace("\r\n", "\n").chars() {
+        if is_unprintable(character) && !matches!(character, '\n' | '\t') {
+            shown += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
 }
 
 fn save(path: &Path, content: &str) -> io::Result<()> {

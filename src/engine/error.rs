@@ -124,6 +124,13 @@ impl Refusal {
         Self { kind: RefusalKind::Uncaught, message, origin: None }
     }
 
+    /// `what` has gone past [`super::MAX_WORK`].
+    pub fn overworked(what: &str) -> Self {
+        let (limit, why) = (super::MAX_WORK >> 20, "does a loop run too long, or its data grow with every round?");
+        let message = format!("limit_exceeded: {what} computes and copies more than {limit} MiB of values; {why}");
+        Self { kind: RefusalKind::Uncaught, message, origin: None }
+    }
+
     /// `place` cannot be computed, and nothing on the platform handles that.
     pub(super) fn uncomputable(place: impl fmt::Display, error: ProcessError) -> Self {
         let refusal = Self::uncaught(format_args!("{place} cannot be computed ({error})"));

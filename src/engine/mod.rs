@@ -24,6 +24,10 @@ use crate::json::Json;
 use crate::program::Program;
 use crate::shape::Name;
 
+/// The platform lets a loop double its data until the machine gives out. We stop when one input, or one scenario, has
+/// computed and copied about so many bytes.
+pub const MAX_WORK: usize = 256 << 20;
+
 /// What arrives with every input.
 #[derive(Clone, Copy, Debug)]
 pub struct Context<'a> {
@@ -63,7 +67,7 @@ pub fn step_as(
     context: &Context,
 ) -> Result<(State, Record), Refusal> {
     let recorded = input.recorded();
-    let (state, decisions, intents) = run::take(definition, program, state, &recorded, &input.body, context)?;
-    let record = Record { seq: state.seq, input: recorded, decisions, intents };
+    let (state, decisions, intents, work) = run::take(definition, program, state, &recorded, &input.body, context)?;
+    let record = Record { seq: state.seq, input: recorded, decisions, intents, work };
     Ok((state, record))
 }

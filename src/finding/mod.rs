@@ -1,13 +1,16 @@
 //! What we tell an author: a finding, its places and its fix.
 
+mod bounds;
 mod code;
 pub mod explanation;
 
+pub use bounds::curb;
 pub use code::Code;
 pub use explanation::Explanation;
 
 use crate::source::{Edit, Span};
 use crate::suggest;
+use bounds::clipped;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -69,7 +72,7 @@ impl Finding {
         Self {
             code,
             severity: code.severity(),
-            message: message.into(),
+            message: clipped(message.into()),
             span: span.into(),
             path: String::new(),
             hint: None,
@@ -100,7 +103,7 @@ impl Finding {
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        Self { hint: Some(clipped(hint.into())), ..self }
     }
 
     pub fn related(mut self, span: Span, message: impl Into<String>) -> Self {
@@ -128,6 +131,13 @@ impl Finding {
     ) -> Self {
         let known: Vec<_> = known.into_iter().collect();
         match suggest::closest(name, known.iter().copied()) {
+            // A letter typed in another keyboard layout, such as the Cyrillic `с`, cannot be told by eye.
+            Some(meant)
+                if let Some(alien) = name.chars().find(|c| c.is_alphabetic() && !c.is_ascii() && meant.is_ascii()) =>
+            {
+                self.propose(meant, edit(meant))
+                    .hint(format!("did you mean `{meant}`? `{alien}` is not a letter of ASCII"))
+            }
             Some(meant) => self.propose(meant, edit(meant)),
             None if known.is_empty() => self,
             None => self.hint(format!("known here: {}", suggest::listing(known))),

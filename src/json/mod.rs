@@ -1,10 +1,12 @@
 //! Users' own data, and the platform's conventions for comparing, storing and printing it.
 
+mod effort;
 mod excess;
 mod schema;
 
 use std::fmt::Write;
 
+pub use effort::DryRun;
 pub use excess::Excess;
 pub use schema::{Schema, Violation, type_names};
 pub use serde_json::Value as Json;
@@ -27,6 +29,20 @@ pub fn normalise_numbers(value: &mut Json) {
         Json::Object(members) => members.values_mut().for_each(normalise_numbers),
         _ => {}
     }
+}
+
+/// What one value is reckoned to take, in bytes, beside its text.
+pub const VALUE_WEIGHT: usize = 128;
+
+/// Roughly the bytes that a copy takes.
+pub fn weight(value: &Json) -> usize {
+    VALUE_WEIGHT
+        + match value {
+            Json::String(text) => text.len(),
+            Json::Array(items) => items.iter().map(weight).sum(),
+            Json::Object(members) => members.iter().map(|(name, member)| name.len() + weight(member)).sum(),
+            _ => 0,
+        }
 }
 
 /// Structural equality in which `1` equals `1.0`, but not `true`.

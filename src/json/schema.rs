@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use jsonschema::{ValidationError, Validator};
 
-use super::Json;
+use super::{DryRun, Json};
 
 /// A draft 2020-12 schema, compiled when it is first needed. `format` is not asserted, and nothing is fetched.
 #[derive(Debug)]
@@ -13,6 +13,7 @@ pub struct Schema {
     json: Arc<Json>,
     /// Without and with `format` asserted.
     validators: [OnceLock<Result<Validator, Violation>>; 2],
+    has_references: OnceLock<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +28,7 @@ pub struct Violation {
 impl Schema {
     /// Null, which stands for an absent schema, admits everything.
     pub fn new(json: Arc<Json>) -> Self {
-        Self { json, validators: Default::default() }
+        Self { json, validators: Default::default(), has_references: OnceLock::new() }
     }
 
     pub fn json(&self) -> &Json {
@@ -57,14 +58,15 @@ impl Schema {
         if self.json.is_null() {
             return Vec::new();
         }
+        let unusable = |message| Violation { path: String::new(), keyword: String::new(), message };
+        if *self.has_references.get_or_init(|| DryRun::of(&self.json).is_some())
+            && let Some(Err(runaway)) = DryRun::of(&self.json).map(|mut run| run.apply(&self.json, value))
+        {
+            return vec![unusable(format!("for this value the schema {runaway}"))];
+        }
         let compile = || {
-            jsonschema::draft202012::options().should_validate_formats(formats).build(&self.json).map_err(|error| {
-                Violation {
-                    path: String::new(),
-                    keyword: String::new(),
-                    message: format!("the schema is unusable: {error}"),
-                }
-            })
+            let options = jsonschema::draft202012::options().should_validate_formats(formats);
+            options.build(&self.json).map_err(|error| unusable(format!("the schema is unusable: {error}")))
         };
         match self.validators[usize::from(formats)].get_or_init(compile) {
             Ok(validator) if validator.is_valid(value) => Vec::new(),

@@ -13,6 +13,8 @@ use crate::yaml::{Document, Node, NodeId, Typed};
 
 const MAX_DEPTH: usize = 64;
 const MAX_CHARACTERS: usize = 20_000;
+/// Our own limit. Each part of a key such as `a.b.c` becomes a level of the data that the process writes.
+const MAX_PATH: usize = 200;
 
 /// Makes every string of `spec` NFC and every whole number an integer, and returns what the platform refuses.
 pub fn normalise(document: &mut Document) -> Vec<Fault> {
@@ -60,6 +62,10 @@ impl Pass {
         let mut composed = false;
         for (key, _) in node.entries() {
             composed |= self.compose(key);
+            if key.text().len() >= MAX_PATH && key.text().split('.').count() > MAX_PATH {
+                let message = format!("this path has more than {MAX_PATH} parts");
+                self.refuse(node, key.finding(Code::LimitExceeded, message));
+            }
             if key.as_str().is_none() {
                 let message = format!("YAML does not read the key `{}` as a string, which a process needs", key.text());
                 let finding = node.finding_at(key.span(), Code::InvalidDocument, message).hint("put it in quotes");

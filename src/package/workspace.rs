@@ -1,5 +1,6 @@
 //! The packages of one run: those selected, and all that they require.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -137,6 +138,8 @@ struct Finder<'a> {
     packages: Vec<Package>,
     /// The chain of packages whose requirements are being followed.
     opening: Vec<(Name, PathBuf)>,
+    /// How many keys have been looked up in vain.
+    misses: Cell<usize>,
     workspace: Workspace,
 }
 
@@ -150,6 +153,7 @@ impl<'a> Finder<'a> {
             search: Vec::new(),
             packages: Vec::new(),
             opening: Vec::new(),
+            misses: Cell::new(0),
             workspace: Workspace::default(),
         }
     }
@@ -288,8 +292,11 @@ impl<'a> Finder<'a> {
         let named = self.named.iter().find(|(name, _)| !self.workspace.is_apart && &**name == key.text());
         let named = named.map(|(_, folder)| folder.clone());
         named.or_else(|| shelves().find_map(|shelf| self.package_at(&shelf.join(key.text())))).ok_or_else(|| {
+            // Listing the shelves is slow, and only serves the hint.
+            let hinted = shelves().filter(|_| self.misses.get() < 10);
+            self.misses.update(|misses| misses + 1);
             let known: BTreeSet<_> =
-                shelves().flat_map(|shelf| self.packages_in(shelf)).map(|folder| folder_name(&folder)).collect();
+                hinted.flat_map(|shelf| self.packages_in(shelf)).map(|folder| folder_name(&folder)).collect();
             let message = format!("there is no package `{}` beside this one or in `./packages`", key.text());
             Box::new(key.unknown(Code::PackageNotFound, message, known.iter().map(|name| &**name)))
         })

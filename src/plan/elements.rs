@@ -151,7 +151,7 @@ fn moved(olds: &[Part], news: &[Part], mapped: &dyn Fn(&Name) -> Name) -> HashSe
 pub fn evident_renames(migration: Migration) -> Map {
     let (_, olds) = parts(&migration.old.document, &migration.old.outline);
     let (_, news) = parts(&migration.new.document, &migration.new.outline);
-    let taken: HashSet<_> = olds.iter().map(|old| migration.id(&old.id)).collect();
+    let mut taken: HashSet<_> = olds.iter().map(|old| migration.id(&old.id)).collect();
     let gone: Vec<_> =
         olds.iter().filter(|old| migration.new.outline.element(&migration.id(&old.id)).is_none()).collect();
     let mut renames = Map::new();
@@ -159,7 +159,7 @@ pub fn evident_renames(migration: Migration) -> Map {
     for old in &gone {
         let image =
             |id: &Option<Name>| id.as_ref().map(|id| renames.get(id).cloned().unwrap_or_else(|| migration.id(id)));
-        let is_free = |new: &&Part| !taken.contains(&new.id) && !renames.values().any(|id| *id == new.id);
+        let is_free = |new: &&Part| !taken.contains(&new.id);
         let added = || news.iter().filter(|new| new.kind == old.kind).filter(is_free);
         let same_list = |new: &Part| new.parent == image(&old.parent) && new.list == old.list;
         let (follows, precedes) =
@@ -174,6 +174,7 @@ pub fn evident_renames(migration: Migration) -> Map {
             [only] => Some(only.id.clone()),
             _ => None,
         });
+        taken.extend(found.clone());
         renames.extend(found.map(|id| (old.id.clone(), id)));
     }
     renames

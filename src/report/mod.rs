@@ -52,11 +52,16 @@ impl Counts {
     }
 }
 
-/// Makes control characters visible, so that an author's text cannot drive a terminal or break a line format.
+/// A control character, or one that breaks a line or turns its text around, so that it reads otherwise than it is.
+pub fn is_unprintable(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Makes such characters visible, so that an author's text cannot drive a terminal or break a line format.
 pub fn printable(text: &str) -> String {
     let mut result = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() { result.extend(character.escape_default()) } else { result.push(character) }
+        if is_unprintable(character) { result.extend(character.escape_default()) } else { result.push(character) }
     }
     result
 }

@@ -157,6 +157,7 @@ impl Validator {
     }
 
     fn record(&mut self, record: &Record, node: Node) {
+        let mut written = None;
         for (key, value) in node.entries() {
             let extended = || record.field_in(Dialect::Extended, key.text());
             match record.member_in(self.dialect, key.text()) {
@@ -169,7 +170,10 @@ impl Validator {
                 }
                 None if record.annotations.contains(&key.text()) => self.check(&super::TEXT, value),
                 None if let Some(field) = extended() => self.extended_key(record, node, key, field),
-                None => self.unknown_key(record, node, key),
+                None => {
+                    let fields = || record.fields.iter().map(|field| field.key).filter(|key| node.has(key)).collect();
+                    self.unknown_key(record, node, key, written.get_or_insert_with(fields));
+                }
             }
         }
         for field in record.fields.iter().filter(|field| field.required && !node.has(field.key)) {
@@ -217,14 +221,15 @@ impl Validator {
     }
 
     /// Reports a key that `record` does not have. The one that it seems to misspell is not reported again as absent.
-    fn unknown_key(&mut self, record: &Record, node: Node, key: Node) {
+    /// `written` are the fields that the mapping has.
+    fn unknown_key(&mut self, record: &Record, node: Node, key: Node, written: &HashSet<&str>) {
         let name = key.text();
-        let unused = record.fields_in(self.dialect).map(|field| field.key).filter(|key| !node.has(key));
+        let unused = record.fields_in(self.dialect).map(|field| field.key).filter(|key| !written.contains(key));
         let meant = closest(name, unused.clone());
         let finding = key.finding(self.code, format!("{} has no key `{name}`", subject(node)));
         let nested = record
             .fields_in(self.dialect)
-            .find(|field| node.has(field.key) && has_field(self.dialect, &field.shape, name));
+            .find(|field| written.contains(field.key) && has_field(self.dialect, &field.shape, name));
         let finding = match nested.filter(|_| meant.is_none()) {
             Some(field) => finding.hint(format!("`{name}` belongs under `{}`: indent it", field.key)),
             None if meant.is_none() && is_cut_by_comma(key) => {

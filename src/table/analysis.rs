@@ -2,8 +2,7 @@
 //!
 //! The search visits pieces in the platform's order and stops at its limit, so that both report the same.
 
-use std::cmp::Ordering;
-
+use super::cell::order;
 use super::{Cell, Row, Table, Value};
 use crate::model::process::{HitPolicy, InputType};
 
@@ -93,7 +92,7 @@ impl Search<'_> {
 
 /// One sample from each piece that the `named` values cut a type's domain into.
 fn pieces(kind: InputType, mut named: Vec<Value>) -> Vec<Option<Value>> {
-    named.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+    named.sort_by(order);
     named.dedup();
     match kind {
         InputType::Boolean => vec![Some(Value::Bool(true)), Some(Value::Bool(false))],

@@ -1,5 +1,6 @@
 //! One condition of a row.
 
+use std::cmp::Ordering;
 use std::ops::{Bound, RangeBounds};
 
 use super::Value;
@@ -9,6 +10,7 @@ use crate::model::process::InputType;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
     Any,
+    /// In ascending order.
     OneOf(Vec<Value>),
     Range(Bound<f64>, Bound<f64>),
 }
@@ -31,7 +33,9 @@ impl Cell {
         match (kind, range_ends(text)) {
             _ if text.is_empty() || text == "-" => Ok(Self::Any),
             (InputType::Boolean, _) => Ok(Self::OneOf(vec![value(text)?])),
-            (InputType::String, _) | (_, None) => text.split(',').map(value).collect::<Result<_, _>>().map(Self::OneOf),
+            (InputType::String, _) | (_, None) => {
+                text.split(',').map(value).collect::<Result<_, _>>().map(Self::one_of)
+            }
             (_, Some((low, high))) => {
                 // Whole days have neighbours, so an excluded date is the included one next to it.
                 let end = |end: Bound<&str>, inward: f64| match end {
@@ -54,11 +58,16 @@ impl Cell {
         }
     }
 
+    fn one_of(mut values: Vec<Value>) -> Self {
+        values.sort_by(order);
+        Self::OneOf(values)
+    }
+
     /// `None` is null or a value of another type, which only "any" matches.
     pub fn matches(&self, value: Option<&Value>) -> bool {
         match (self, value) {
             (Self::Any, _) => true,
-            (Self::OneOf(values), Some(value)) => values.contains(value),
+            (Self::OneOf(values), Some(value)) => values.binary_search_by(|own| order(own, value)).is_ok(),
             (Self::Range(low, high), Some(Value::Point(point))) => (*low, *high).contains(point),
             _ => false,
         }
@@ -68,6 +77,17 @@ impl Cell {
     pub fn meets(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Any, _) | (_, Self::Any) => true,
+            (Self::OneOf(values), Self::OneOf(others)) => {
+                let (mut values, mut others) = (&values[..], &others[..]);
+                while let (Some(first), false) = (others.first(), values.is_empty()) {
+                    let rest = &values[values.partition_point(|value| value < first)..];
+                    if rest.first() == Some(first) {
+                        return true;
+                    }
+                    (values, others) = (others, rest);
+                }
+                false
+            }
             (Self::OneOf(values), cell) | (cell, Self::OneOf(values)) => {
                 values.iter().any(|value| cell.matches(Some(value)))
             }
@@ -90,6 +110,11 @@ impl Cell {
                 .collect(),
         }
     }
+}
+
+/// No value of a cell is NaN.
+pub(super) fn order(a: &Value, b: &Value) -> Ordering {
+    a.partial_cmp(b).unwrap_or(Ordering::Equal)
 }
 
 /// Whether anything lies between a lower and an upper end.

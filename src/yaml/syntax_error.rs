@@ -27,6 +27,7 @@ fn character_at(file: &File, offset: usize) -> Range<usize> {
 pub fn explain(file: &Arc<File>, info: &str, offset: usize, flow_start: Option<usize>) -> Finding {
     let (line, in_flow) = (file.line_at(offset), flow_start.is_some());
     tab_in_indentation(file, info, &line)
+        .or_else(|| markdown_fence(file))
         .or_else(|| no_break_space(file, &line))
         .or_else(|| unquoted_variable(file, &line, in_flow))
         .or_else(|| under_indented(file, info, flow_start.unwrap_or(offset)))
@@ -65,6 +66,15 @@ fn tab_in_indentation(file: &Arc<File>, info: &str, line: &Range<usize>) -> Opti
     let line = lines.find(|line| indentation(file, line).contains('\t'))?;
     let range = line.start..line.start + indentation(file, &line).len();
     Some(invalid(file, range, "this line is indented with a tab").hint("YAML is indented with spaces only"))
+}
+
+/// Text copied from a chat or a README may bring the fence of its code block along.
+fn markdown_fence(file: &Arc<File>) -> Option<Finding> {
+    let start = file.text().len() - file.text().trim_start().len();
+    file.text()[start..].starts_with("```").then(|| {
+        invalid(file, file.line_at(start), "this is the fence of a Markdown code block, and not YAML")
+            .hint("delete this line and the fence at the end")
+    })
 }
 
 /// Text copied from a web page has these where YAML needs a space. The parser complains on that line or a later one.

@@ -1,6 +1,7 @@
 //! Files as people really save them.
 
 use package_sdk::source::{Disk, Snapshot};
+use package_sdk::yaml;
 
 use crate::support::Scratch;
 
@@ -35,5 +36,56 @@ fn another_encoding_is_named_as_the_cause() {
         let report = scratch.write(role, bytes).run("check supplier-invoice --json").json();
         let [finding] = &report["findings"].as_array().unwrap()[..] else { panic!("{report:#}") };
         assert!(finding["file"] == role && finding["hint"].as_str().unwrap().contains("UTF-8"), "{finding:#}");
+    }
+}
+
+#[test]
+fn flow_style_and_anchors_change_nothing() {
+    let scratch = Scratch::with_example("supplier-invoice");
+    let expected = scratch.run("test supplier-invoice").stdout;
+    let tree = |scratch: &Scratch| yaml::parse(&Disk.read(&scratch.path(PROCESS)).unwrap()).0.root().to_json();
+    let mut process = tree(&scratch);
+    let spec = process.as_object_mut().unwrap().shift_remove("spec").unwrap();
+    let text = format!("<<: &envelope {process}\nspec: {{<<: &body {spec}, <<: *body}}");
+    assert_eq!(scratch.write(PROCESS, text).run("test supplier-invoice").stdout, expected);
+}
+
+#[test]
+fn a_folder_may_have_any_name() {
+    let scratch = Scratch::with_example("supplier-invoice");
+    let expected = scratch.run("test supplier-invoice").stdout;
+    std::fs::create_dir(scratch.path("Мои пакеты (2) #1")).unwrap();
+    std::fs::rename(scratch.path("supplier-invoice"), scratch.path("Мои пакеты (2) #1/supplier-invoice")).unwrap();
+    assert_eq!(scratch.run_in("Мои пакеты (2) #1", "test supplier-invoice").stdout, expected);
+}
+
+#[test]
+fn a_slip_that_is_hard_to_see_is_named() {
+    let slips: [(fn(&str) -> String, &str); 4] = [
+        (|text| text.replace("\n  ", "\n\t"), "indented with a tab"),
+        (|text| text.replace("kind: ", "kind:\u{a0}"), "no-break space"),
+        (|text| format!("```yaml\n{text}```\n"), "fence of a Markdown code block"),
+        (|text| text.replace("kind: Process", "kind: Pro\u{441}ess"), "`\u{441}` is not a letter of ASCII"),
+    ];
+    for (slip, cause) in slips {
+        let scratch = Scratch::with_example("supplier-invoice");
+        let said = scratch.write(PROCESS, slip(&scratch.read(PROCESS))).run("check supplier-invoice").stdout;
+        assert!(said.contains(cause) && said.contains("; 1 error"), "{said}");
+    }
+}
+
+#[test]
+fn a_change_keeps_the_line_ends_and_the_mark() {
+    let windows = |text: &str| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
+    let set = format!("edit set --file {PROCESS} --path spec.version --value 1");
+    for command in ["check supplier-invoice --fix", &set] {
+        let [clean, saved] = [str::to_owned, windows as fn(&str) -> String].map(|save| {
+            let scratch = Scratch::with_example("supplier-invoice");
+            let before = save(&scratch.read(PROCESS).replace("  version: 1", "  version: \"1\""));
+            assert_eq!(scratch.write(PROCESS, &before).run(command).status, 0, "{command}");
+            assert_ne!(scratch.read(PROCESS), before);
+            scratch.read(PROCESS)
+        });
+        assert_eq!(saved, windows(&clean), "{command}");
     }
 }

@@ -66,11 +66,13 @@ fn comments(document: &Document) -> Vec<Comment> {
         return Vec::new();
     }
     let layout = Layout::of(document);
+    let mut searched = 0;
     let comment = |(mark, _): (usize, &str)| {
-        let line = file.line_at(mark);
+        let line = (mark >= searched).then(|| file.line_at(mark))?;
+        searched = line.end;
         let hash = layout.comment_start(text, line.clone())?;
         let directive = text[hash + 1..line.end].trim_start().strip_prefix(MARK)?.trim_start();
-        let list = directive.strip_prefix("allow").filter(|_| text[hash..].find(MARK) == mark.checked_sub(hash))?;
+        let list = directive.strip_prefix("allow")?;
         let offset = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
         let codes = list.trim_start().strip_prefix('(').and_then(|list| list.split_once(')')).map(|(list, _)| {
             let names = list.split(',').map(str::trim).filter(|name| !name.is_empty());

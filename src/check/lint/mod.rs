@@ -6,6 +6,7 @@ pub mod allow;
 mod envelope;
 mod known;
 pub(super) mod process;
+mod references;
 mod rule;
 mod scalar;
 pub(super) mod scenario;
@@ -34,6 +35,7 @@ pub(super) fn check_files(package: &Package, findings: &mut Vec<Finding>) {
     envelope::check(&package.manifest_source, findings);
     for object in &package.objects {
         envelope::check(&object.source, findings);
+        references::check(&object.source, findings);
         if object.kind == Kind::WorkRule {
             rule::check(object.source.spec(), findings);
         }

@@ -11,7 +11,8 @@ pub fn check(source: &Source, findings: &mut Vec<Finding>) {
     for node in source.root().descendants() {
         let Some((message, hint)) = ambiguity(node) else { continue };
         let span = node.span();
-        let before = span.file.text()[..span.range.start].split_whitespace().next_back();
+        let ends_word = |character: char| character.is_whitespace() || matches!(character, ',' | '[' | '{');
+        let before = span.file.text()[..span.range.start].trim_end().rsplit(ends_word).next();
         let is_tagged = before.is_some_and(|word| word.contains("!!"));
         let is_json = span.file.path().extension().is_some_and(|extension| extension == "json");
         // An alias repeats a scalar, and a variable hides one.

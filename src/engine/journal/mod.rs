@@ -36,6 +36,9 @@ pub struct Record {
     pub input: Input,
     pub decisions: Vec<Decision>,
     pub intents: Vec<Intent>,
+    /// Its share of [`super::MAX_WORK`].
+    #[serde(skip)]
+    pub work: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

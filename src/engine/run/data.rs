@@ -46,6 +46,7 @@ impl Run<'_> {
             put(data, path, value);
         }
         let old = &self.overwritten[start..];
+        self.work.update(|spent| spent + old.iter().flat_map(|(_, old)| old).map(json::weight).sum::<usize>());
         self.state.data_survey.revise(data, self.program.expr(first).env().variable(expr::DATA).1, old);
         let mut fields = Vec::new();
         for (root, old) in old {

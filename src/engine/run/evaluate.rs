@@ -36,7 +36,7 @@ impl Run<'_> {
     ) -> Computed<Evaluated> {
         let program = self.program;
         let missing = || ProcessError::unusable("expression_error", program, node, "there is no expression here");
-        let expr = program.expressions.get(node).ok_or_else(missing)?;
+        let expr = program.expressions.get(node).filter(|_| !self.is_spent()).ok_or_else(missing)?;
         let seen = Seen { run: self, env: expr.env(), thread, event };
         expr.eval_with(&seen, calendars).map_err(|error| ProcessError::of_expression(program, node, error))
     }

@@ -17,6 +17,7 @@ mod threads;
 mod timers;
 mod variables;
 
+use std::cell::Cell;
 use std::io::Write;
 
 use uuid::Uuid;
@@ -28,6 +29,9 @@ use crate::time::Instant;
 
 const ID_NAMESPACE: Uuid = uuid::uuid!("5d0c7a8e-3f5b-5a4e-9c61-0e7c1f4b2a90");
 
+/// What a decision or an intent is reckoned to take.
+const RECORD_WEIGHT: usize = 512;
+
 /// `input` is in stored form; `arrived` is its body as the host gave it.
 pub(super) fn take(
     definition: (&Name, i64),
@@ -36,7 +40,7 @@ pub(super) fn take(
     input: &Input,
     arrived: &Body,
     context: &Context,
-) -> Taken<(State, Vec<Decision>, Vec<Intent>)> {
+) -> Taken<(State, Vec<Decision>, Vec<Intent>, usize)> {
     let mut run = Run {
         program,
         context,
@@ -53,19 +57,22 @@ pub(super) fn take(
         intents: Vec::new(),
         index: 0,
         actions: 0,
+        work: Cell::new(0),
         changes: data::Changes::default(),
         overwritten: Vec::new(),
         flipped: Vec::new(),
         variables: variables::Variables::default(),
     };
     let taken = if state.is_some() { run.dispatch(arrived) } else { run.begin() };
-    if let Err(refusal) = taken.and_then(|()| run.settle()) {
+    let taken = taken.and_then(|()| run.settle());
+    if let Err(refusal) = if run.is_spent() { Err(Refusal::overworked("one input")) } else { taken } {
         if let Some(state) = state {
             state.data = run.into_old_data();
         }
         return Err(refusal);
     }
-    Ok((run.state, run.decisions, run.intents))
+    let work = run.work.get() + RECORD_WEIGHT * (run.decisions.len() + run.intents.len());
+    Ok((run.state, run.decisions, run.intents, work))
 }
 
 struct Run<'a> {
@@ -80,6 +87,8 @@ struct Run<'a> {
     index: u32,
     /// How many turns its threads have taken.
     actions: u32,
+    /// What it has computed and copied, towards [`MAX_WORK`].
+    work: Cell<usize>,
     changes: data::Changes,
     /// What each write found at the root of its path, so that a refusal can undo it.
     overwritten: Vec<(String, Option<Json>)>,
@@ -145,6 +154,15 @@ impl Run<'_> {
             self.complete(None, "completed".into());
         }
         Ok(())
+    }
+
+    fn spend(&self, work: usize) {
+        self.work.update(|spent| spent + work);
+    }
+
+    /// From here on every expression fails at once, which soon brings the input to its end and its refusal.
+    fn is_spent(&self) -> bool {
+        self.work.get() > MAX_WORK
     }
 
     fn decide<'n>(&mut self, element: impl Into<Option<&'n Name>>, kind: Decided) {

@@ -80,6 +80,10 @@ impl Supply for Seen<'_> {
         value.unwrap_or(&Json::Null)
     }
 
+    fn spend(&self, work: usize) {
+        self.run.spend(work);
+    }
+
     fn knowledge(&self, slot: usize) -> Knowledge<'_> {
         let Run { state, variables, .. } = self.run;
         let survey = match slot {

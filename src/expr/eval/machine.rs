@@ -13,6 +13,10 @@ use crate::expr::{Expr, Type};
 /// Far more rounds of macros than the cost limit lets through when its estimate is right.
 const MAX_ROUNDS: usize = 1 << 20;
 
+/// What a pattern that is no literal is reckoned to cost each time, and a day of a calendar.
+const COMPILING: usize = 1 << 15;
+const SCANNING: usize = 16;
+
 type Outcome<'a> = Result<Value<'a>, EvalError>;
 
 /// The value of an expression, and whether it is provisional.
@@ -21,9 +25,11 @@ pub fn run<'a>(
     variables: Variables<'a>,
     calendars: &Calendars,
 ) -> Result<(Value<'a>, bool), EvalError> {
-    let mut machine = Machine { expr, variables, calendars, locals: Vec::new(), provisional: false, rounds: 0 };
-    let value = machine.eval(expr.root().id())?;
-    Ok((value, machine.provisional))
+    let mut machine =
+        Machine { expr, variables, calendars, locals: Vec::new(), provisional: false, rounds: 0, work: 0 };
+    let value = machine.eval(expr.root().id());
+    variables.supply.spend(machine.work);
+    Ok((value?, machine.provisional))
 }
 
 struct Machine<'a, 'c> {
@@ -34,6 +40,7 @@ struct Machine<'a, 'c> {
     locals: Vec<(Outcome<'a>, bool)>,
     provisional: bool,
     rounds: usize,
+    work: usize,
 }
 
 impl<'a> Machine<'a, '_> {
@@ -80,6 +87,7 @@ impl<'a> Machine<'a, '_> {
             Kind::Macro { kind, subject, filter, body, .. } => self.macro_call(*kind, *subject, *filter, *body)?,
             Kind::Time { seconds, nanos } => self.time(id, *seconds, *nanos)?,
         };
+        self.work += value.weight();
         super::within_weight(value.weight()).map_err(|refusal| self.refused(id, refusal, &[]))?;
         Ok(value)
     }
@@ -223,12 +231,18 @@ impl<'a> Machine<'a, '_> {
         use Function as F;
         match (function, values) {
             (F::Matches, [Value::String(text), Value::String(source)]) => {
-                let test = |compiled: &Result<regex::Regex, String>| {
-                    compiled.as_ref().map(|regex| Value::Bool(regex.is_match(text))).map_err(because)
+                let test = |compiled: &Result<pattern::Pattern, String>| {
+                    if let Ok(pattern::Pattern::Large(_)) = compiled {
+                        self.variables.supply.spend(pattern::LARGE);
+                    }
+                    compiled.as_ref().map_err(because)?.is_match(text).map(Value::Bool).map_err(because)
                 };
                 match self.expr.0.plan.patterns.iter().find(|(literal, _)| *literal == args[1]) {
                     Some((_, cached)) => test(cached.get_or_init(|| pattern::compile(source))),
-                    None => test(&pattern::compile(source)),
+                    None => {
+                        self.variables.supply.spend(COMPILING);
+                        test(&pattern::compile(source))
+                    }
                 }
             }
             (F::Format, [Value::String(template), Value::List(list)]) => {
@@ -241,7 +255,9 @@ impl<'a> Machine<'a, '_> {
             (F::Size, [Value::Bytes(bytes)]) => Ok(Value::count(bytes.len())),
             _ if function.style() == Style::Operator => operators::apply(function, values),
             _ if function.calendar_key_position().is_some() => {
-                let answer = times::calendar(function, values, self.calendars, self.expr.env().calendar())?;
+                let answer = times::calendar(function, values, self.calendars, self.expr.env().calendar());
+                self.work += SCANNING * times::days_scanned(values, &answer);
+                let answer = answer?;
                 self.provisional |= answer.provisional;
                 Ok(answer.value)
             }

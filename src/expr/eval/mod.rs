@@ -27,7 +27,7 @@ use super::reads::{Read, Segment};
 use super::tree::{Kind, Literal, NodeId, Tree};
 use super::{Compiled, Env, Expr};
 use crate::calendar::Calendars;
-use crate::json::Json;
+use crate::json::{Json, VALUE_WEIGHT};
 use supply::Variables;
 use value::Value;
 
@@ -58,7 +58,7 @@ pub(super) struct Plan {
     /// Indexes of the reads that must be set: unguarded ones that lead through records to a time.
     times: Vec<usize>,
     /// The literal patterns of `matches`, each compiled when first used.
-    patterns: Vec<(NodeId, OnceLock<Result<regex::Regex, String>>)>,
+    patterns: Vec<(NodeId, OnceLock<Result<pattern::Pattern, String>>)>,
 }
 
 impl Plan {
@@ -92,13 +92,14 @@ impl Expr {
     pub fn eval_with(&self, supply: &dyn Supply, calendars: &Calendars) -> Result<Evaluated, EvalError> {
         let variables = self.supplied(supply);
         let cost = cost::estimate(&self.0.tree, variables);
+        supply.spend(2 * VALUE_WEIGHT + cost.min(MAX_WEIGHT as u64) as usize);
         if cost > cost::LIMIT {
             return Err(EvalError::too_costly(self, cost, cost::LIMIT));
         }
         self.require_times(variables)?;
         self.require_fit(variables)?;
         let (value, provisional) = machine::run(self, variables, calendars)?;
-        Evaluated::new(&value, provisional).map_err(|message| EvalError::new(self.root(), message))
+        Evaluated::new(&value, provisional, supply).map_err(|message| EvalError::new(self.root(), message))
     }
 
     /// The platform's estimate of the cost of an evaluation with these variables.

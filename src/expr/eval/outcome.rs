@@ -5,11 +5,15 @@ use std::ops::Range;
 
 use chrono::TimeDelta;
 
-use super::times;
 use super::value::{Value, always_appears};
+use super::{Supply, times};
 use crate::expr::{Expr, Node, NodeId};
 use crate::json::{self, Json, Object};
 use crate::time::Instant;
+
+/// In the units of [`json::weight`].
+const MAX_STORED: usize = 32 << 20;
+const MAX_DEPTH: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Evaluated {
@@ -28,8 +32,11 @@ enum Stored {
 }
 
 impl Evaluated {
-    pub(super) fn new(value: &Value, provisional: bool) -> Result<Self, String> {
-        Ok(Self { provisional, value: Stored::new(value)? })
+    pub(super) fn new(value: &Value, provisional: bool, supply: &dyn Supply) -> Result<Self, String> {
+        let mut weight = 0;
+        let value = Stored::new(value, 0, &mut weight);
+        supply.spend(weight);
+        Ok(Self { provisional, value: value? })
     }
 
     /// The stored form.
@@ -61,8 +68,15 @@ impl Evaluated {
 }
 
 impl Stored {
-    fn new(value: &Value) -> Result<Self, String> {
-        let json = |value: Value| Self::new(&value).map(Self::into_json);
+    /// A value may be a view of the data, which is as small as any until it is copied here.
+    fn new(value: &Value, depth: usize, weight: &mut usize) -> Result<Self, String> {
+        *weight += json::VALUE_WEIGHT + if let Value::String(text) = value { text.len() } else { 0 };
+        if *weight > MAX_STORED {
+            return Err("the value is too large".to_owned());
+        } else if depth > MAX_DEPTH {
+            return Err(format!("the value nests more than {MAX_DEPTH} levels deep"));
+        }
+        let mut json = |value: Value| Self::new(&value, depth + 1, weight).map(Self::into_json);
         Ok(Self::Json(match value {
             Value::Double(number) if number.is_finite() => return Ok(Self::Double(*number)),
             Value::Timestamp(moment) => {

@@ -3,15 +3,41 @@
 use std::fmt::Write;
 use std::str::Chars;
 
-use regex::Regex;
+use regex::{Regex, RegexBuilder};
 
 const MAX_REPEAT: u32 = 1000;
 
-pub fn compile(pattern: &str) -> Result<Regex, String> {
-    let translated = Translator { rest: pattern.chars(), out: String::new() }.pattern();
-    translated.and_then(|text| Regex::new(&text).ok()).ok_or_else(|| {
-        format!("`{pattern}` is not a valid RE2 pattern; RE2 has no look-ahead, look-behind or back-references")
-    })
+/// The most bytes that a compiled pattern may take and still be kept.
+const SMALL: usize = 1 << 20;
+/// The most that any may take. RE2 allows 8 MiB.
+pub const LARGE: usize = 10 << 20;
+
+pub enum Pattern {
+    Small(Regex),
+    /// A few characters, such as `\pL{200}`, can take megabytes and milliseconds. It is compiled for each use.
+    Large(String),
+}
+
+pub fn compile(pattern: &str) -> Result<Pattern, String> {
+    let invalid =
+        || format!("`{pattern}` is not a valid RE2 pattern; RE2 has no look-ahead, look-behind or back-references");
+    let text = Translator { rest: pattern.chars(), out: String::new() }.pattern().ok_or_else(invalid)?;
+    match RegexBuilder::new(&text).size_limit(SMALL).build() {
+        Ok(regex) => Ok(Pattern::Small(regex)),
+        Err(regex::Error::CompiledTooBig(_)) => Ok(Pattern::Large(text)),
+        Err(_) => Err(invalid()),
+    }
+}
+
+impl Pattern {
+    pub fn is_match(&self, text: &str) -> Result<bool, String> {
+        match self {
+            Self::Small(regex) => Ok(regex.is_match(text)),
+            Self::Large(pattern) => (RegexBuilder::new(pattern).size_limit(LARGE).build())
+                .map(|regex| regex.is_match(text))
+                .map_err(|_| "the pattern is too large for RE2".to_owned()),
+        }
+    }
 }
 
 struct Translator<'a> {

@@ -17,6 +17,9 @@ pub trait Supply {
     fn knowledge(&self, _slot: usize) -> Knowledge<'_> {
         Knowledge::None
     }
+
+    /// Hears what an evaluation takes, whatever its outcome, in the units of [`crate::json::weight`].
+    fn spend(&self, _work: usize) {}
 }
 
 /// What a host knows of a variable beforehand.

@@ -244,6 +244,18 @@ pub fn calendar<'a>(
     })
 }
 
+/// About how many days a function of a calendar has looked at. One that failed may have gone to the limit.
+pub fn days_scanned(args: &[Value], answer: &Result<Marked<Value>, Refusal>) -> usize {
+    match (args, answer) {
+        ([Value::Timestamp(from), Value::Timestamp(to), ..], Ok(_))
+        | ([Value::Timestamp(from), ..], Ok(Marked { value: Value::Timestamp(to), .. })) => {
+            (*to - *from).num_days().unsigned_abs() as usize
+        }
+        (_, Ok(_)) => 1,
+        (_, Err(_)) => calendar::SCAN_LIMIT,
+    }
+}
+
 fn marked<'a, T>(answer: Marked<T>, value: impl FnOnce(T) -> Value<'a>) -> Marked<Value<'a>> {
     Marked { value: value(answer.value), provisional: answer.provisional }
 }

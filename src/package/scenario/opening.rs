@@ -19,7 +19,9 @@ fn visible<'a>(drafts: &'a Drafts, path: &'a str) -> impl Iterator<Item = (&'a s
 /// The path of the file's own opening.
 pub fn find<'a>(drafts: &'a Drafts, path: &'a str) -> Option<&'a str> {
     let name = drafts[path].root().get("opening").as_str()?;
-    visible(drafts, path).find(|(other, _)| *other == name).map(|(_, path)| path)
+    let in_folder = |(end, _)| ["yaml", "yml"].map(|suffix| format!("{}{name}.scenario.{suffix}", &path[..=end]));
+    let mut meant = path.rmatch_indices('/').flat_map(in_folder).filter(|other| other != path);
+    meant.find_map(|other| drafts.get_key_value(&other)).map(|(path, _)| path.as_str())
 }
 
 /// The file's opening, that one's opening, and so on. `None` if one of them cannot be used.

@@ -12,6 +12,9 @@ use crate::yaml::{Document, Node, NodeId, Size};
 /// How many nodes, roughly, all the rows of one file may come to.
 const MAX_WEIGHT: usize = 2_000_000;
 
+/// How many slips of one row are looked into. Each is held against all the names of the file.
+const MAX_SLIPS: usize = 20;
+
 pub struct Table {
     /// One absent row for a scenario without a table.
     rows: Vec<NodeId>,
@@ -28,14 +31,17 @@ impl Table {
         let defaults: Vec<_> = roots().map(|root| root.get("values")).collect();
         let used: BTreeSet<_> =
             roots().flat_map(fillable).flat_map(|node| marks(node.text())).filter_map(|(_, name)| name).collect();
+        // A placeholder without any value is reported where it stands, with a stray key as the likely one.
+        let given: BTreeSet<_> =
+            defaults.iter().chain(&rows).flat_map(|values| values.entries()).map(|(key, _)| key.text()).collect();
+        let unset: Vec<_> = used.difference(&given).copied().collect();
         for values in rows.iter().chain(&defaults[..1]).filter(|_| document.is_complete()) {
-            // A placeholder without any value is reported where it stands, with this key as the likely one.
-            let is_unset = |name: &&str| defaults.iter().chain(&rows).all(|values| !values.has(name));
-            let unset = || used.iter().copied().filter(is_unset);
             // The `values` of a file without steps are there for the scenarios that open with it.
             let only_opens = values.id == defaults[0].id && roots().all(|root| root.get("steps").items().len() == 0);
-            for (key, _) in values.entries().filter(|(key, _)| !only_opens && !used.contains(key.text())) {
-                if closest(key.text(), unset()).is_none() {
+            for (key, _) in
+                values.entries().filter(|(key, _)| !only_opens && !used.contains(key.text())).take(MAX_SLIPS)
+            {
+                if closest(key.text(), unset.iter().copied()).is_none() {
                     let message = format!("no `<{}>` stands in this scenario or in its opening", key.text());
                     findings.push(key.unknown(Code::UnknownPlaceholder, message, used.iter().copied()));
                 }
@@ -70,7 +76,9 @@ impl Table {
         self.rows.iter().map(move |&row| {
             let (mut document, mut faults) = (template.clone(), Vec::new());
             for &node in marked.iter().filter(|_| template.is_complete()) {
-                if let Err(finding) = self.fill_scalar(&mut document, node, template.node(row)) {
+                if let Some(Fault { finding, .. }) = faults.get(MAX_SLIPS - 1) {
+                    faults.push(Fault { node: node.id, finding: finding.clone() });
+                } else if let Err(finding) = self.fill_scalar(&mut document, node, template.node(row)) {
                     faults.push(Fault { node: node.id, finding: *finding });
                 }
             }

@@ -9,7 +9,8 @@ use codespan_reporting::term::termcolor::Ansi;
 use codespan_reporting::term::{self, Config, DisplayStyle};
 
 use crate::finding::{Finding, Related, Severity};
-use crate::report::{Places, printable};
+use crate::report::{Places, is_unprintable, printable};
+use crate::secret;
 use crate::source::Span;
 
 /// A longer line is named but not shown.
@@ -50,28 +51,46 @@ impl<'a> Excerpts<'a> {
                 .push(Label::secondary(self.id(span), span.range.clone()).with_message(printable(message)));
         }
         let mut spans = span.into_iter().chain(related.iter().map(|related| &related.span));
-        let too_long = spans.any(|span| span.file.line_at(span.range.start).len() > LONGEST_LINE);
+        let too_long = spans.any(shows_long_line);
         let config = Config {
             display_style: if too_long { DisplayStyle::Medium } else { DisplayStyle::Rich },
             ..Config::default()
         };
         let mut out = Ansi::new(Vec::new());
-        match term::emit_to_write_style(&mut out, &config, &self.files, &diagnostic) {
+        let mut shown = match term::emit_to_write_style(&mut out, &config, &self.files, &diagnostic) {
             Ok(()) => String::from_utf8_lossy(&out.into_inner()).into_owned(),
             Err(_) => format!("{}\n\n", diagnostic.message),
-        }
+        };
+        let plain = anstream::adapter::strip_str(&shown).to_string();
+        secret::hide(&mut shown, plain.lines().flat_map(secret::secrets_in));
+        shown
     }
 
     fn id(&mut self, span: &Span) -> usize {
         let path = span.file.path();
-        *self.ids.entry(path.to_owned()).or_insert_with(|| {
-            // Stand-ins of the same length in bytes keep the spans true.
-            let harmless = |c: char| match c {
-                '\t' | '\r' | '\n' => c,
-                _ if c.is_control() => ['?', '¿'][c.len_utf8() - 1],
-                _ => c,
-            };
-            self.files.add(printable(&self.places.name(path)), span.file.text().chars().map(harmless).collect())
-        })
+        *self
+            .ids
+            .entry(path.to_owned())
+            .or_insert_with(|| self.files.add(printable(&self.places.name(path)), harmless(span.file.text())))
     }
+}
+
+/// Whether a line of the span is too long. No more of the file is searched than it takes to tell.
+fn shows_long_line(span: &Span) -> bool {
+    let (text, range) = (span.file.text().as_bytes(), &span.range);
+    let in_line = |byte: &&u8| **byte != b'\n';
+    let start = range.start - text[..range.start].iter().rev().take(LONGEST_LINE + 1).take_while(in_line).count();
+    let end = range.end + text[range.end..].iter().take(LONGEST_LINE + 1).take_while(in_line).count();
+    text[start..end].split(|byte| *byte == b'\n').any(|line| line.len() > LONGEST_LINE)
+}
+
+/// Stand-ins of the same length in bytes keep the spans true.
+fn harmless(text: &str) -> String {
+    let replace = |(at, character): (usize, char)| match character {
+        '\t' | '\n' => character,
+        '\r' if text[at + 1..].starts_with('\n') => character,
+        _ if is_unprintable(character) => ['?', '¿', '\u{fffd}'][character.len_utf8() - 1],
+        _ => character,
+    };
+    text.char_indices().map(replace).collect()
 }

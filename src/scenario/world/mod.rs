@@ -72,6 +72,7 @@ pub struct World<'a> {
     id_prefix: Name,
     ids: usize,
     inputs: usize,
+    work: usize,
     queue: VecDeque<Queued>,
 }
 
@@ -179,6 +180,7 @@ impl<'a> World<'a> {
             id_prefix,
             ids: 0,
             inputs: 0,
+            work: 0,
             queue: VecDeque::new(),
         }
     }
@@ -240,6 +242,9 @@ impl<'a> World<'a> {
                     "the scenario takes more than {MAX_INPUTS} inputs; does a process go round in circles?"
                 )));
             }
+            if self.work > engine::MAX_WORK {
+                return Err(refused(&self.instances[instance], Refusal::overworked("the scenario")));
+            }
             self.feed(instance, Input { body, at: self.clock, actor_id: actor }, answers)?;
         }
         Ok(())
@@ -258,6 +263,7 @@ impl<'a> World<'a> {
                 return Err(refused(&self.instances[index], refusal));
             }
         };
+        self.work += record.work;
         let taken = Taken { number: self.inputs, written: written(&record, &after.data), record, calendars, settings };
         let (taken, after) = (Arc::new(taken), Arc::new(after));
         self.instances[index].state = Some(after.clone());

@@ -4,7 +4,9 @@
 
 #[cfg(unix)]
 mod links;
+mod output;
 mod sizes;
+mod work;
 
 use crate::support::{Scratch, copy_fixture};
 
