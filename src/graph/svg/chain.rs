@@ -101,13 +101,13 @@ fn tracks(slots: &[Slot], links: &[Link]) -> BTreeMap<(bool, usize), i32> {
     }
     let mut spans = Vec::from_iter(spans);
     spans.sort_by_key(|(_, (first, last))| last - first);
-    let mut laid: Vec<((bool, usize), (usize, usize), i32)> = Vec::new();
-    for (key @ (is_forward, _), (first, last)) in spans {
+    let mut tracks = BTreeMap::<_, i32>::new();
+    for (index, &(key @ (is_forward, _), (first, last))) in spans.iter().enumerate() {
         let boxes = slots[first..=last].iter().map(|slot| slot.side(is_forward).abs() + CLEARANCE);
         let passed =
-            laid.iter().filter(|((side, _), (from, to), _)| *side == is_forward && first < *to && *from < last);
-        let distance = boxes.chain(passed.map(|(.., distance)| distance + PITCH)).max().unwrap_or(0);
-        laid.push((key, (first, last), distance));
+            spans[..index].iter().filter(|((side, _), (from, to))| *side == is_forward && first < *to && *from < last);
+        let distance = boxes.chain(passed.map(|(other, _)| tracks[other].abs() + PITCH)).max().unwrap_or(0);
+        tracks.insert(key, if is_forward { -distance } else { distance });
     }
-    laid.into_iter().map(|(key, _, distance)| (key, if key.0 { -distance } else { distance })).collect()
+    tracks
 }
