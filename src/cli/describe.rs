@@ -54,10 +54,10 @@ pub struct Docs {
 
 impl Docs {
     pub(super) fn run(&self, here: &Path) -> Outcome {
-        let draft = Draft::new(&Disk);
+        let mut draft = Draft::new(&Disk);
         let outcome = describe(&draft, here, &self.package).and_then(|description| match (self.write, self.check) {
             (true, _) => Ok(written(here, |draft| readme::write(draft, &description))),
-            (_, true) => Ok(verdict(&readme::stale(&draft, &description)?, &description, here)),
+            (_, true) => Ok(verdict(&readme::stale(&mut draft, &description)?, &description, here)),
             _ => Ok(Outcome::verbatim(markdown::section(&description), true)),
         });
         outcome.unwrap_or_else(|refusal| refused(&refusal, here))

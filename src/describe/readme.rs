@@ -16,6 +16,7 @@ pub fn has_section(draft: &Draft, folder: &Path) -> bool {
 
 /// Replaces the section, or else appends it after a blank line.
 pub fn write(draft: &mut Draft, description: &Description) -> Result<(), Refusal> {
+    draft.confine(&description.folder);
     let (path, section) = (description.folder.join(NAME), section(description));
     if !draft.exists(&path) {
         return draft.create(&path, section);
@@ -34,7 +35,8 @@ pub fn write(draft: &mut Draft, description: &Description) -> Result<(), Refusal
 }
 
 /// A sentence for each fact that the section lacks or has wrong.
-pub fn stale(draft: &Draft, description: &Description) -> Result<Vec<String>, Refusal> {
+pub fn stale(draft: &mut Draft, description: &Description) -> Result<Vec<String>, Refusal> {
+    draft.confine(&description.folder);
     let path = description.folder.join(NAME);
     let file = draft.exists(&path).then(|| draft.file(&path)).transpose()?.unwrap_or_else(|| File::new(path, ""));
     Ok(match find(&file)? {

@@ -18,11 +18,22 @@ pub struct Draft<'a> {
     view: Overlay<'a>,
     /// By those names.
     rewrites: BTreeMap<PathBuf, Rewrite>,
+    package: Option<PathBuf>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(below: &'a dyn Snapshot) -> Self {
-        Self { seen: Mutex::default(), view: Overlay { files: Memory::default(), below }, rewrites: BTreeMap::new() }
+        Self {
+            seen: Mutex::default(),
+            view: Overlay { files: Memory::default(), below },
+            rewrites: BTreeMap::new(),
+            package: None,
+        }
+    }
+
+    /// From now on no link is followed out of this package, which may be a stranger's.
+    pub fn confine(&mut self, package: &Path) {
+        self.package = Some(package.to_owned());
     }
 
     /// The package around `path` as it will be. No variable has a value but its default.
@@ -36,6 +47,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn file(&self, path: &Path) -> Result<Arc<File>, Refusal> {
+        self.check_inside(path)?;
         self.read(path).map_err(|error| {
             match error.kind() {
                 io::ErrorKind::NotFound => Reason::FileNotFound.because("there is no such file"),
@@ -101,7 +113,19 @@ impl<'a> Draft<'a> {
         self.rewrites.values().filter(differs).cloned().collect()
     }
 
+    fn check_inside(&self, path: &Path) -> Result<(), Refusal> {
+        let Some(package) = &self.package else { return Ok(()) };
+        let mut inner = path.ancestors().take_while(|part| part.starts_with(package) && part != package);
+        match inner.find_map(|part| Some((part, self.view.below.resolve(part)?))) {
+            Some((link, target)) if !target.starts_with(package) => {
+                Err(Reason::EditUnsafe.because("a link leads from here out of the package").in_file(link))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn check_free(&self, path: &Path) -> Result<(), Refusal> {
+        self.check_inside(path)?;
         match self.exists(path) {
             true => Err(Reason::FileExists.because("this file exists, and is never overwritten").in_file(path)),
             false => Ok(()),

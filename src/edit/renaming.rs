@@ -48,6 +48,7 @@ pub fn rename_element(
     renamed.open_version(draft, file, history)?;
 
     let folder = package_around(draft, file);
+    draft.confine(&folder);
     let (analysis, before) = (draft.analyse(&folder), draft.open(file)?);
     let id = before.root().at(&pointer).span_within(0..old.len());
     let edits = rename(Buffer { analysis: &analysis, snapshot: draft, file: before.file() }, id.range.start, new)?;
@@ -78,6 +79,7 @@ pub fn rename_object(
     new: &str,
     history: History,
 ) -> Result<Renamed, Refusal> {
+    draft.confine(folder);
     let manifest = folder.join(MANIFEST);
     validity::check(&draft.open(&manifest)?)?;
     let analysis = draft.analyse(folder);

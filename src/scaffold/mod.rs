@@ -65,6 +65,7 @@ pub fn init(draft: &mut Draft, folder: &Path, new: &NewPackage) -> Result<(), Re
         .with("engines", scalar(&format!("^{PLATFORM_SERIES}")))
         .with("pytest", line(new.integration.then(|| "      - run: pip install pytest ./integration".to_owned())));
 
+    draft.confine(folder);
     let manifest = folder.join(MANIFEST);
     draft.create(&manifest, values.object(Kind::Package, template!("manifest")))?;
     draft.save(&draft.open(&manifest)?)?;
@@ -104,6 +105,7 @@ pub fn add(draft: &mut Draft, place: &Path, kind: Kind, key: &str, year: i32) ->
         let refusal = Reason::ObjectExists.because(format!("there is already a {} `{key}`", kind.name()));
         return Err(refusal.in_file(taken.source.document.file().path()));
     }
+    draft.confine(&package.folder);
     add_object(
         draft,
         &package.folder,

@@ -112,3 +112,27 @@ fn what_the_author_has_is_kept() {
     assert_eq!(run.stdout, lines);
     assert_eq!(scratch.read("shop/.schema/object.schema.json"), fresh);
 }
+
+#[cfg(unix)]
+#[test]
+fn nothing_is_written_through_a_link_that_leaves_the_package() {
+    let scratch = Scratch::new();
+    scratch.run("init shop");
+    scratch.write("out/notes", "mine").write("out/shop.json", r#"{"nodes": {"review": {}}}"#);
+    std::fs::remove_file(scratch.path("shop/README.md")).unwrap();
+    for (link, target, arguments) in [
+        ("README.md", "../out/notes", "docs --write"),
+        ("README.md", "../out/notes", "docs --check"),
+        ("capabilities", "../out", "add capability one"),
+        (".layout", "../out", "edit rename --file processes/shop.yaml --from review --to look"),
+        (".layout", "../out", "edit rename --package . --from shop --to sale"),
+    ] {
+        let (link, before) = (scratch.path("shop").join(link), files(&scratch));
+        std::os::unix::fs::symlink(target, &link).unwrap();
+        let output = package_sdk(&scratch.path("shop")).args(arguments.split(' ')).output().unwrap();
+        let error = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.code() == Some(1) && error.contains("out of the package"), "{arguments}: {error}");
+        assert!(files(&scratch) == before);
+        std::fs::remove_file(link).unwrap();
+    }
+}
