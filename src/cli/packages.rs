@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use clap::Args;
 
@@ -10,7 +11,7 @@ use crate::check::{Analysis, analyse};
 use crate::finding::{Code, Finding, distinct};
 use crate::package::{Environment, Selection, Workspace};
 use crate::remote::sources::{self, Lock};
-use crate::source::{Disk, Snapshot};
+use crate::source::{Disk, File, Snapshot};
 
 /// The packages that a command is about.
 #[derive(Args, Clone, Default)]
@@ -30,6 +31,9 @@ pub(super) struct Packages {
     /// Values of installation variables, as NAME=value lines; the environment outranks them
     #[arg(long, value_name = "FILE", default_value = ".env")]
     pub(super) env: PathBuf,
+    /// The env file if it is a pipe, which gives its text only once.
+    #[arg(skip)]
+    piped: OnceLock<Arc<File>>,
 }
 
 impl Packages {
@@ -39,7 +43,7 @@ impl Packages {
 
     /// The same options for other packages.
     pub(super) fn of(&self, paths: Vec<PathBuf>) -> Self {
-        Self { paths, env: self.env.clone(), ..Self::default() }
+        Self { paths, env: self.env.clone(), piped: self.piped.clone(), ..Self::default() }
     }
 
     pub(super) fn environment(&self, here: &Path) -> Environment {
@@ -48,7 +52,11 @@ impl Packages {
 
     /// The variables, and what kept the env file from being read.
     fn variables(&self, here: &Path) -> (Environment, Option<io::Error>) {
-        let file = Disk::read_any(&here.join(&self.env));
+        let path = here.join(&self.env);
+        let file = self.piped.get().cloned().map_or_else(|| Disk::read_any(&path), Ok);
+        if let Some(file) = file.as_ref().ok().filter(|_| !path.is_file()) {
+            self.piped.get_or_init(|| file.clone());
+        }
         let environment = Environment::of_process(file.as_ref().map_or("", |file| file.text()));
         // A folder called `.env` is a Python virtual environment.
         let matters =
