@@ -67,12 +67,12 @@ fn bash_completes_commands_options_and_values() {
 fn an_env_file_that_is_a_pipe_serves_every_reading_of_the_packages() {
     let scratch = Scratch::with_example("supplier-invoice");
     let process = "supplier-invoice/processes/supplier-invoice.yaml";
-    let declaration = "  variables:\n    OWNER: {kind: string, description: A role}\n";
+    let declaration = "  variables:\n    GUARD: {kind: string, description: A condition}\n";
     scratch.edit("supplier-invoice/package.yaml", "  variables:\n", declaration);
-    scratch.edit(process, "agent: invoice-flow", "agent: '${OWNER}'");
+    scratch.edit(process, "\"!data.matches\"", "\"${GUARD}\"");
     scratch.write("supplier-invoice/role.yaml", "{apiVersion: taimen.ai/v1, kind: Role, key: 12, spec: {name: A}}");
     let mut fix = package_sdk(&scratch.path("supplier-invoice"));
-    let output = fix.args(["check", "--fix", "--env", "/dev/stdin"]).write_stdin("OWNER=nobody\n").output().unwrap();
+    let output = fix.args(["check", "--fix", "--env", "/dev/stdin"]).write_stdin("GUARD=nobody\n").output().unwrap();
     let said = String::from_utf8(output.stdout).unwrap();
     assert!(!scratch.read("supplier-invoice/role.yaml").contains("key: 12") && said.contains("`nobody`"), "{said}");
 }
