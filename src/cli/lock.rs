@@ -111,6 +111,9 @@ fn locked(package: &Package, fetched: Option<(Origin, Cached)>, lock: &Path) -> 
 }
 
 fn save(path: &Path, content: &str) -> io::Result<()> {
+    if path.is_symlink() {
+        return Err(io::Error::other("it is a link, and another file would be overwritten"));
+    }
     match Disk.read(path) {
         Ok(old) => Disk::replace(&old, content),
         Err(_) => fs::write(path, content),

@@ -66,12 +66,16 @@ impl Lock {
 
     /// The lock beside an installation file, if there is one. It may be JSON or YAML.
     pub fn beside(installation: &Path) -> Result<Option<Self>, Box<Finding>> {
-        let path = installation.with_file_name(LOCK_FILE);
+        let path = Disk::locate(&installation.with_file_name(LOCK_FILE));
         let refuse = |span, why: &dyn fmt::Display| {
             Box::new(
                 Finding::new(Code::LockMismatch, span, format!("`{LOCK_FILE}` cannot be read: {why}")).hint(RELOCK),
             )
         };
+        // An error would quote the target, which may be any file of the machine.
+        if Disk.leads_out(&path, path.parent().unwrap_or(&path)) {
+            return Err(refuse(None, &"it is a link that leads out of its folder"));
+        }
         let file = match Disk.read(&path) {
             Ok(file) => File::new(path, mask_urls(file.content())),
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),

@@ -98,3 +98,17 @@ fn nothing_is_written_unless_every_package_is_found() {
     assert_eq!(scratch.run("lock --install nothing.yaml").status, 1);
     assert!(!scratch.path("packages.lock").exists());
 }
+
+#[test]
+#[cfg(unix)]
+fn a_lock_that_is_a_link_to_elsewhere_is_neither_shown_nor_written() {
+    let (scratch, elsewhere) = (with_base(), Scratch::new());
+    std::os::unix::fs::symlink(elsewhere.path("private"), scratch.path("packages.lock")).unwrap();
+    assert!(scratch.run(LOCK).status == 1 && !elsewhere.path("private").exists());
+    elsewhere.write("private", "hunter2");
+    for arguments in [LOCK, VERIFY, "check --install all.yaml"] {
+        let run = scratch.run(arguments);
+        assert!(run.status == 1 && run.stdout.contains("it is a link") && !run.stdout.contains("hunter2"));
+    }
+    assert_eq!(elsewhere.read("private"), "hunter2");
+}

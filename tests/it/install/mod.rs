@@ -74,7 +74,7 @@ fn an_env_file_that_is_a_pipe_serves_every_reading_of_the_packages() {
     let mut fix = package_sdk(&scratch.path("supplier-invoice"));
     let output = fix.args(["check", "--fix", "--env", "/dev/stdin"]).write_stdin("GUARD=nobody\n").output().unwrap();
     let said = String::from_utf8(output.stdout).unwrap();
-    assert!(!scratch.read("supplier-invoice/role.yaml").contains("key: 12") && said.contains("`nobody`"), "{said}");
+    assert!(!scratch.read("supplier-invoice/role.yaml").contains("key: 12") && said.contains("'nobody'"), "{said}");
 }
 
 #[test]
