@@ -21,7 +21,7 @@ pub struct Explore {
     #[arg(long, value_name = "KEY")]
     process: Option<String>,
     /// How many inputs the search of each process may feed the engine
-    #[arg(long, value_name = "INPUTS", default_value_t = 50_000, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "INPUTS", default_value_t = 20_000, value_parser = clap::value_parser!(u32).range(1..))]
     budget: u32,
     /// Another number takes other random paths; the same seed and budget give the same result
     #[arg(long, value_name = "N", default_value_t = 1)]

@@ -19,7 +19,7 @@ pub fn title(judge: &Judge, symptom: &Symptom, program: &Program) -> String {
     match &symptom.kind {
         Kind::Fails(_, type_) if type_.is_empty() => format!("{element} fails when its call does"),
         Kind::Fails(_, type_) => format!("{element} fails with {type_}"),
-        Kind::Crashes(_) => "the platform gives up on an input".to_owned(),
+        Kind::Crashes(_) => "an input cannot be taken".to_owned(),
         Kind::Stalls => format!("the case stalls at {element}"),
         Kind::Breaks(index) => format!("breaks {}", judge.subject.invariants[*index].name),
         Kind::Unjudged(index) => format!("cannot judge {}", judge.subject.invariants[*index].name),
@@ -41,8 +41,7 @@ pub fn finding<'a>(judge: &Judge<'_, 'a>, symptom: &Symptom, position: &Here<'a>
                 .related
                 .first()
                 .map_or_else(|| program.document.node(program.spec.node).focus(), |it| it.span.clone());
-            Finding::new(Code::InstanceCanFail, span, stop.message.clone())
-                .hint("no `try` can catch this, and the input is lost")
+            Finding::new(Code::InstanceCanFail, span, stop.message.clone()).hint("no `try` can catch this")
         }
         Kind::Fails(cause, _) => failure(instance, node, *cause)?,
         Kind::Stalls => stall(world, instance, instance.state.as_ref()?, node),

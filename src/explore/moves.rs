@@ -16,6 +16,8 @@ use crate::yaml::NodeId;
 
 /// A stage that calls a skill and opens again on its answer would otherwise never let a move end.
 const CALLS_IN_A_MOVE: usize = 40;
+/// A move that the world stops after so many inputs would never have ended.
+const ENDLESS: usize = 2000;
 /// Far below the 500 steps of a scenario, of which every second one is an `expect`.
 pub const LONGEST_PATH: usize = 160;
 pub const ERROR_DETAIL: &str = "It did not work";
@@ -86,7 +88,7 @@ pub struct Position<'a> {
     pub depth: usize,
     /// Whether a scenario that the platform runs can get here.
     pub is_plain: bool,
-    /// Set if the engine gave up on an input, as the platform does.
+    /// Set if the engine gave up on an input, as the platform does, or the inputs had no end.
     pub crash: Option<Stop>,
 }
 
@@ -184,10 +186,11 @@ impl<'a> Subject<'a> {
         let action = self.addressed(action, &from.world).filter(|_| !from.is_over())?;
         let (mut world, mut driver) = (from.world.clone(), Driver { from, oracle, given: Vec::new() });
         let played = self.perform(&action, &mut world, &mut driver);
-        self.spend((world.inputs() - from.world.inputs()).saturating_sub(1));
+        let inputs = world.inputs() - from.world.inputs();
+        self.spend(inputs.saturating_sub(1));
         let crash = match played? {
             Ok(()) => None,
-            Err(stop) if stop.status == Status::Error => Some(stop),
+            Err(stop) if stop.status == Status::Error || inputs > ENDLESS => Some(stop),
             Err(_) => return None,
         };
         let is_plain = from.is_plain && !matches!(action, Action::Extended(_));

@@ -79,7 +79,7 @@ impl<'a> Subject<'a> {
                 file: ScenarioFile::decode(document.root()),
                 source: Source::unchecked(&path, document),
             };
-            let due = if end.crash.is_some() { Status::Error } else { Status::Passed };
+            let due = end.crash.as_ref().map_or(Status::Passed, |stop| stop.status);
             let is_true = is_sound && scenario::play(self.deployment, &Arc::new(scenario)).status == due;
             is_true.then(|| (Script { path: path.clone(), name, text }, end))
         })

@@ -14,6 +14,8 @@ use crate::scenario::world::World;
 
 /// How many inputs the search for a way on may take.
 const PATIENCE: usize = 600;
+/// The same where no guard can change, so that only a timer or a person's own step might help.
+const LITTLE_PATIENCE: usize = 60;
 
 /// What holds an instance up.
 pub enum Obstacle<'p> {
@@ -55,7 +57,9 @@ impl<'a> Subject<'a> {
         if instance > 0 && !program.spec.correlate.is_empty() {
             return false;
         }
-        let limit = self.spent.get() + PATIENCE;
+        let may_be_freed =
+            position.world.instances[instance].state.as_ref().is_some_and(|it| may_be_freed(program, it));
+        let limit = self.spent.get() + if may_be_freed { PATIENCE } else { LITTLE_PATIENCE };
         let (mut pending, mut seen) =
             (VecDeque::from([position.clone()]), HashSet::from([self.sight.fingerprint(&position.world)]));
         while let Some(from) = pending.pop_front() {
@@ -65,13 +69,13 @@ impl<'a> Subject<'a> {
                     return false;
                 }
                 if self.spent.get() > limit {
-                    return !may_be_freed(program);
+                    return !may_be_freed;
                 }
                 pending.extend(next.filter(|next| seen.insert(self.sight.fingerprint(&next.world))));
             }
         }
         let is_unsure = self.sources.is_guessing || self.channels.iter().skip(1).any(|channel| channel.is_stumped());
-        !(is_unsure && may_be_freed(program))
+        !(is_unsure && may_be_freed)
     }
 }
 
@@ -96,17 +100,17 @@ fn root_of(program: &Program, step: StepId) -> Option<Owner> {
     program.outline.enclosing(step).last()
 }
 
-/// Whether something besides the steps of stages can change what a guard reads.
-fn may_be_freed(program: &Program) -> bool {
+/// Whether something besides the steps of stages can change what the guards that are still judged read.
+fn may_be_freed(program: &Program, state: &State) -> bool {
     let outside = program.outline.step_ids().filter(|&step| !matches!(root_of(program, step), Some(Owner::Stage(_))));
     let writes = outside.flat_map(|step| writes_of(&program.outline[step].step));
     let writes = writes.chain(program.spec.correlate.iter().flat_map(|entry| entry.set.iter()));
     let written: Vec<_> = writes.filter_map(|(path, _)| path.split('.').next()).collect();
-    let guards = program
-        .spec
-        .stages
-        .iter()
-        .flat_map(|it| it.entry.iter().chain(&it.exit).chain(it.milestones.iter().map(|it| &it.when)));
+    let guards = program.spec.stages.iter().zip(&state.stages).flat_map(|(stage, stands)| match stands.status {
+        StageStatus::Active => stage.exit.iter().chain(stage.milestones.iter().map(|it| &it.when)).collect(),
+        StageStatus::Completed if !stage.repeatable => Vec::new(),
+        StageStatus::Available | StageStatus::Completed => Vec::from_iter(&stage.entry),
+    });
     guards.flat_map(|guard| program.expr(guard).reads()).any(|read| match (read.slot, read.segments.first()) {
         (Some(expr::DATA), Some(Segment::Field(field))) => written.contains(&field.as_str()),
         (slot, _) => matches!(slot, Some(expr::DATA | expr::EVENT | expr::INSTANCE)),

@@ -128,11 +128,14 @@ impl<'j, 's, 'a> Suite<'j, 's, 'a> {
             _ => ("open".to_owned(), "Stays open".to_owned()),
         };
         let mut own: Vec<_> = own.iter().collect();
+        // Of two levels of escalation, the later one says more.
+        own.reverse();
         own.sort_by_key(|(_, counter, _)| TELLING.iter().position(|it| it == counter));
         let mut phrases: Vec<String> = Vec::new();
         for phrase in own.into_iter().filter_map(|&goal| self.phrase(goal)) {
             let is_said = phrases.iter().any(|said| said.split(' ').next() == phrase.split(' ').next());
-            phrases.extend((!is_said && phrases.len() < 2).then_some(phrase));
+            let room = if phrase.ends_with(" runs") { 1 } else { 2 };
+            phrases.extend((!is_said && phrases.len() < room).then_some(phrase));
         }
         match phrases.first() {
             Some(first) => (format!("{word} {first}"), format!("{ending} after {}", phrases.join(" and "))),

@@ -4,7 +4,7 @@ use crate::explore::dice::{Dice, Usual};
 use crate::json::{self, Json};
 
 /// Items of a list beyond so many are all the usual one.
-const VARIED_ITEMS: usize = 2;
+pub const VARIED_ITEMS: usize = 4;
 
 /// In every list of choices the first is the usual one.
 #[derive(Debug)]

@@ -171,6 +171,11 @@ impl Flow {
         part
     }
 
+    /// Another part of the whole that this is a part of.
+    pub fn beside(&mut self, part: Slot, key: Key) -> Slot {
+        self.part(self.0[part.0].parent.as_ref().map_or(part, |(whole, _)| *whole), key)
+    }
+
     /// The part at a dotted path.
     pub fn field(&mut self, whole: Slot, path: &str) -> Slot {
         path.split('.').fold(whole, |whole, name| self.part(whole, Key::Field(name.to_owned())))

@@ -140,6 +140,8 @@ impl Reader<'_> {
                 // Nothing else makes a number negative that its schema does not name.
                 if matches!(function, Less | GreaterOrEqual) && number_of(right) == Some(0.0) {
                     self.flow.note(a, Use::Try((-1).into()));
+                } else if matches!(function, Greater | LessOrEqual) && number_of(left) == Some(0.0) {
+                    self.flow.note(b, Use::Try((-1).into()));
                 }
                 self.flow.slot()
             }
@@ -174,13 +176,17 @@ impl Reader<'_> {
             (Contains | StartsWith | EndsWith, &[whole, part]) => {
                 let [whole, part] = [whole, part].map(|operand| self.used(operand, Use::As(self::Sort::Text)));
                 self.flow.compare(whole, part, false);
-                self.flow.slot()
+                self.flow.merged([whole], Link::OBSCURED)
             }
             (Matches, &[subject, pattern])
                 if let Some(sample) = text_of(pattern).and_then(|it| text::matching(&it)) =>
             {
-                self.used(subject, Use::Try(sample.into()));
-                self.flow.slot()
+                let subject = self.used(subject, Use::Try(sample.into()));
+                self.flow.merged([subject], Link::OBSCURED)
+            }
+            (Negate, &[operand]) => {
+                let operand = self.used(operand, Use::As(self::Sort::Number));
+                self.flow.merged([operand], Link::linear(-1.0, 0.0))
             }
             (_, &[operand]) if let Some(sort) = converts_from(function) => {
                 let operand = self.used(operand, Use::As(sort));
@@ -201,9 +207,8 @@ impl Reader<'_> {
         if let Some(name) = text_of(index) {
             return self.select(whole, Key::Field(name), is_guarded);
         }
-        let item = self.select(whole, Key::Item, is_guarded);
-        let (index, whole_slot) = (self.value(index), self.value(whole));
-        let names = self.flow.part(whole_slot, Key::Name);
+        let (item, index) = (self.select(whole, Key::Item, is_guarded), self.value(index));
+        let names = self.flow.beside(item, Key::Name);
         self.flow.compare(index, names, false);
         item
     }
@@ -282,12 +287,11 @@ impl Reader<'_> {
 
 fn converts_from(function: Function) -> Option<Sort> {
     use Function::{
-        Decimal, LowerAscii, Negate, ToBool, ToDouble, ToDuration, ToInt, ToString, ToTimestamp, ToUint, Trim,
-        UpperAscii,
+        Decimal, LowerAscii, ToBool, ToDouble, ToDuration, ToInt, ToString, ToTimestamp, ToUint, Trim, UpperAscii,
     };
     Some(match function {
         ToInt | ToUint => Sort::Integer,
-        ToDouble | Decimal | Negate => Sort::Number,
+        ToDouble | Decimal => Sort::Number,
         ToBool => Sort::Bool,
         ToTimestamp => Sort::Time,
         ToDuration => Sort::Span,

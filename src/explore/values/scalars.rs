@@ -9,8 +9,10 @@ use super::text;
 use crate::json::{self, Json, Schema};
 use crate::time::{Instant, parse_date};
 
-const USUAL_NUMBER: f64 = 100.0;
-const USUAL_INTEGER: f64 = 3.0;
+/// The usual number, and the usual integer, which is often a count of days.
+pub const USUAL: [f64; 2] = [100.0, 3.0];
+/// Above what another input is likely to be.
+const LARGE: f64 = 100_000.0;
 /// What two texts from outside both are when they are to be equal.
 const SHARED_TEXT: &str = "same";
 
@@ -97,7 +99,7 @@ fn invented(survey: &Survey, bounds: &Bounds, sizes: &Bounds, clock: Instant) ->
 fn numbers(survey: &Survey, bounds: &Bounds, is_whole: bool) -> Vec<f64> {
     let number =
         |value: &Json| value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|it: &f64| it.abs() < 9e15);
-    let usual = if is_whole { USUAL_INTEGER } else { USUAL_NUMBER };
+    let usual = USUAL[usize::from(is_whole)];
     let mut marks: Vec<_> = bounds.values.iter().filter_map(number).map(|it| (it * 1e6).round() / 1e6).collect();
     marks.extend(bounds.has_unknown.then_some(usual));
     marks.sort_by(f64::total_cmp);
@@ -124,6 +126,7 @@ fn numbers(survey: &Survey, bounds: &Bounds, is_whole: bool) -> Vec<f64> {
         .zip(survey.limits("exclusiveMaximum").chain(survey.limits("maximum")));
     values.extend(low.into_iter().chain(high).chain(open.map(|(low, high)| low.midpoint(high))));
     values.extend(survey.limits("maximum").map(|limit| limit + 1.0));
+    values.extend((bounds.has_unknown && bounds.is_ordered && !is_whole).then_some(LARGE));
     for step in survey.limits("multipleOf") {
         values.extend(values.iter().map(|value| (value / step).ceil() * step).collect::<Vec<_>>());
     }
@@ -160,7 +163,10 @@ fn texts(survey: &Survey, bounds: &Bounds, sizes: &Bounds, formats: &[Json]) -> 
         let near = dates
             .into_iter()
             .flat_map(|date| [Some(date), date.checked_sub_days(Days::new(1)), date.checked_add_days(Days::new(1))]);
-        values.extend(near.flatten().map(|date| date.to_string().into()));
+        let words = values.iter().filter_map(Json::as_str).filter(|word| parse_date(word).is_none());
+        let beyond: Vec<_> =
+            near.flatten().map(|date| date.to_string()).chain(words.map(|word| format!("{word}z"))).collect();
+        values.extend(beyond.into_iter().map(Json::from));
     }
     let preferred = survey
         .direct()

@@ -1,6 +1,6 @@
 //! From the schema of a source and the uses of its values to their domain.
 
-use super::domain::{Domain, Field, Leaf};
+use super::domain::{Domain, Field, Leaf, VARIED_ITEMS};
 use super::facet::Facet;
 use super::flow::{Fidelity, Flow, Key, Link, Reach, Slot, Sort, Use};
 use super::scalars;
@@ -8,7 +8,7 @@ use crate::json::Json;
 use crate::time::Instant;
 
 /// Below this only what a schema requires is made, so that a recursive one ends.
-const DEPTH: usize = 10;
+const DEPTH: usize = 8;
 const LONGEST_LIST: usize = 60;
 
 pub struct Surveyor<'a> {
@@ -149,10 +149,19 @@ impl<'a> Surveyor<'a> {
                     .iter()
                     .filter_map(|it| if let Use::Holds(value) = it { Some(value) } else { None });
                 bounds.values.extend(held.map(|value| link.source_of(&back.source_of(value))));
-                bounds.has_unknown |= self.flow.is_input(origin);
+                if self.flow.is_input(origin) {
+                    bounds.has_unknown = true;
+                    // In `a > b * 2`, the boundary of one lies at what the usual value of the other becomes.
+                    let scaled =
+                        scalars::USUAL.map(|usual| link.source_of(&back.source_of(&crate::json::number(usual))));
+                    bounds
+                        .values
+                        .extend(scaled.into_iter().filter(|_| link.fidelity.max(back.fidelity) == Fidelity::Scaled));
+                }
             }
             bounds.has_unknown |= bounds.values.len() == before;
         }
+        self.is_guessing |= bounds.is_ordered && bounds.has_unknown;
         bounds
     }
 
@@ -171,7 +180,15 @@ impl<'a> Surveyor<'a> {
 
     fn leaf(&mut self, survey: &Survey) -> Domain {
         let sizes = self.bounds(&self.part(survey, "size", &Key::Size));
-        let values = scalars::of(survey, &self.bounds(survey), &sizes, self.clock);
+        let bounds = self.bounds(survey);
+        let mut values = scalars::of(survey, &bounds, &sizes, self.clock);
+        // With no schema to say so, null is valid only where nothing but comparisons would meet it.
+        if survey.own.is_empty() && bounds.values.contains(&Json::Null) {
+            match survey.uses.iter().any(|(_, link)| link.fidelity != Fidelity::Same) {
+                true => self.is_guessing = true,
+                false => values.push(Json::Null),
+            }
+        }
         let feeds = survey.direct().find_map(|used| if let Use::Data(path) = used { Some(path.clone()) } else { None });
         Domain::Scalar(Leaf { values, is_key: survey.uses.iter().any(|(used, _)| matches!(used, Use::Key)), feeds })
     }
@@ -191,10 +208,12 @@ impl<'a> Surveyor<'a> {
         let mut lengths = vec![1];
         // A list that nobody describes is empty only if the process reckons with that.
         lengths.extend((is_examined || (is_indexed && !survey.own.is_empty())).then_some(0));
-        lengths.extend((is_examined && item.has_choice()).then_some(2));
+        // Each search of the list may want an item of its own.
+        let searches = survey.uses.iter().filter(|(used, _)| matches!(used, Use::Tested)).count();
+        lengths.extend([2, searches.clamp(2, VARIED_ITEMS)].into_iter().filter(|_| is_examined && item.has_choice()));
         let named = sizes.values.iter().filter_map(Json::as_u64).map(|size| size as usize);
         for size in named {
-            self.is_guessing |= size >= LONGEST_LIST;
+            self.is_guessing |= size >= LONGEST_LIST || (size >= VARIED_ITEMS && item.has_choice());
             lengths.extend([size.saturating_sub(1), size, size.saturating_add(1)]);
         }
         let mut distinct = Vec::new();
@@ -220,7 +239,7 @@ impl<'a> Surveyor<'a> {
             read.filter_map(|(key, _)| if let Key::Field(name) = key { Some(name.clone()) } else { None }).collect();
         self.is_guessing |= self.parts(survey).iter().any(|(key, _)| *key == Key::Name);
         let mut fields: Vec<Field> = Vec::new();
-        for name in declared.iter().chain(&required).chain(&read).chain(&demanded).filter(|_| depth <= 2 * DEPTH) {
+        for name in declared.iter().chain(&required).chain(&read).chain(&demanded).filter(|_| depth <= DEPTH + 2) {
             let is_wanted = [&required, &read, &demanded].iter().any(|names| names.contains(name));
             if !is_wanted || (is_closed && !declared.contains(name)) || fields.iter().any(|field| field.name == *name) {
                 continue;

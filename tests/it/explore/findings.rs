@@ -45,7 +45,7 @@ stages:
   - id: review
     steps:
       - id: check
-        human: {taskType: review, assign: [{role: accountant}], due: P1D, escalations: [{after: due, action: raise}]}
+        human: {taskType: review, assign: [{role: accountant}], due: P1D, escalations: [{after: due, action: raise, error: {type: late}}]}
       - {id: refuse, when: 'task.customFields.?approved.orValue(true) == false', raise: {type: refused}}
       - {id: pay, call: {skill: pay@1, input: {amount: '1.0'}, timeout: PT1H}}",
     );
@@ -128,7 +128,7 @@ fn an_invariant_is_judged_after_every_step_and_its_faults_have_places() {
     };
     let first = |content: String| {
         scratch.write(INVARIANTS, content);
-        let finding = explore(&scratch, "claims --budget 400")["findings"][0].take();
+        let finding = explore(&scratch, "claims --budget 200")["findings"].get(0)?.clone();
         finding["code"].as_str().map(|code| format!("{code} {}:{}", finding["line"], finding["column"]))
     };
     assert_eq!(first(file("data.signatures >= 3 || !milestone.settled")), None);

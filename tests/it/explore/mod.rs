@@ -78,7 +78,7 @@ fn the_examples_have_no_findings() {
         ("leave-request", "leave-request/v2/leave-request"),
         ("code-review", "code-review"),
     ] {
-        let report = explore(&Scratch::with_example(example), &format!("{package} --budget 2000"));
+        let report = explore(&Scratch::with_example(example), &format!("{package} --budget 1000"));
         assert_eq!(found(&report), [""; 0], "{package}");
         assert_eq!(missing(&report["packages"][0]["reached"]), [""; 0], "{package}");
     }
@@ -89,7 +89,7 @@ fn a_seed_and_a_budget_give_one_result_on_any_number_of_threads() {
     let scratch = Scratch::with_example("supplier-invoice");
     let run = |seed: &str, threads: &str| {
         let mut command = crate::support::package_sdk(&scratch.path("supplier-invoice"));
-        command.args(["explore", "--json", "--budget", "700", "--seed", seed]).env("RAYON_NUM_THREADS", threads);
+        command.args(["explore", "--json", "--budget", "300", "--seed", seed]).env("RAYON_NUM_THREADS", threads);
         command.output().unwrap().stdout
     };
     let first = run("7", "1");

@@ -1,6 +1,7 @@
 //! Faults of different kinds that `check` accepts, planted in the examples.
 
 use rayon::prelude::*;
+use serde_json::Value;
 
 use super::{explore, list, reproduce, text};
 use crate::support::Scratch;
@@ -20,8 +21,10 @@ const EXCLUDED: &str = "\"[data.submittedBy, data.matchedBy]\"";
 type Edit = (&'static str, &'static str, &'static str);
 
 /// The kind of fault, the edits, the code that must be reported, and a part of its message.
+type Fault = (&'static str, &'static [Edit], &'static str, &'static str);
+
 #[rustfmt::skip]
-const FAULTS: &[(&str, &[Edit], &str, &str)] = &[
+const FAULTS: &[Fault] = &[
     ("an optional form field is read", &[(INVOICE, REMARK, "\"'Note: ' + step.result.remark\"")], FAILS, "`match`"),
     ("an optional payload field is read", &[("schemas/observations/invoice.received.yaml", "", "{type: object, required: [supplier, number, amount], properties: {supplier: {type: string}, number: {type: string}, amount: {type: number}, currency: {type: string}}}")], FAILS, "currency"),
     ("an optional skill output goes into a compensation", &[("skills/budget.reserve.yaml", "      required: [reservation]\n", "")], FAILS, "invalid_skill_inputs"),
@@ -55,7 +58,7 @@ const FAULTS: &[(&str, &[Edit], &str, &str)] = &[
 
 #[test]
 fn each_planted_fault_is_found_and_its_scenario_reproduces_it() {
-    let miss = |&(kind, edits, code, says): &(&str, &[Edit], &str, &str)| {
+    let miss = |&(kind, edits, code, says): &Fault| {
         let (example, package) = match edits[0].0 {
             LEAVE => ("leave-request", "leave-request/v2/leave-request"),
             _ => ("supplier-invoice", "supplier-invoice"),
@@ -71,13 +74,16 @@ fn each_planted_fault_is_found_and_its_scenario_reproduces_it() {
         }
         let check = scratch.run(&format!("check {package}"));
         assert_eq!(check.status, 0, "{kind}: {}", check.stdout);
-        let report = explore(&scratch, &format!("{package} --budget 800"));
-        let findings = list(&report["findings"]);
-        findings.iter().filter(|it| !it["scenario"].is_null()).for_each(|it| reproduce(&scratch, package, it));
-        let is_found = findings.iter().any(|it| it["code"] == code && text(&it["message"]).contains(says));
-        (!is_found)
-            .then(|| format!("{kind}: {:?}\n", findings.iter().map(|it| text(&it["message"])).collect::<Vec<_>>()))
+        let is_it = |finding: &Value| finding["code"] == code && text(&finding["message"]).contains(says);
+        // Most take few inputs, and this is a debug build.
+        let mut reports =
+            [150, 600, 6000].into_iter().map(|budget| explore(&scratch, &format!("{package} --budget {budget}")));
+        let Some(report) = reports.find(|report| list(&report["findings"]).iter().any(is_it)) else {
+            return Some(kind);
+        };
+        let findings = list(&report["findings"]).iter();
+        findings.filter(|it| !it["scenario"].is_null()).for_each(|it| reproduce(&scratch, package, it));
+        None
     };
-    let missed: String = FAULTS.par_iter().filter_map(miss).collect();
-    assert!(missed.is_empty(), "{missed}");
+    assert_eq!(FAULTS.par_iter().filter_map(miss).collect::<Vec<_>>(), [""; 0]);
 }

@@ -37,13 +37,13 @@ stages:
       - {id: luxury, when: "data.lines.exists(l, l.price > 700.0 && l.class in ['first'])", set: {note: "'a'"}}
       - {id: many, when: size(data.lines) > 4, set: {note: "'b'"}}
       - {id: abroad, when: "has(data.trip.to) && data.trip.to.country != 'PT'", set: {note: "'c'"}}
-      - {id: lisbon, when: "data.code.matches('^LX-\\d{4}$')", set: {note: "'d'"}}
+      - {id: lisbon, when: "data.code.matches('^LX-[0-9]{4}$')", set: {note: "'d'"}}
       - {id: late, when: data.until < instance.clock, set: {note: "'e'"}}
       - {id: over, when: double(data.count) > settings.limit, set: {note: "'f'"}}
       - id: check
         human: {taskType: review, assign: [{expr: "'role:' + data.team"}], due: {at: "cal.addWorkdays(data.until, 2)"}}"#,
     );
-    let report = explore(&scratch, "claims --budget 1000");
+    let report = explore(&scratch, "claims --budget 600");
     assert_eq!(found(&report), [""; 0], "{report:#}");
     assert_eq!(missing(&report["packages"][0]["reached"]), [""; 0]);
 }

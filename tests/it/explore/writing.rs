@@ -7,7 +7,7 @@ use super::{claims, explore, found, list, missing};
 use crate::support::Scratch;
 
 const GENERATED: &str = "supplier-invoice/tests/generated";
-const WRITE: &str = "supplier-invoice --write --budget 1200";
+const WRITE: &str = "supplier-invoice --write --budget 500";
 
 fn untested_example() -> Scratch {
     let scratch = Scratch::with_example("supplier-invoice");
@@ -119,7 +119,7 @@ start: {on: {observation: claim.filed}, key: string(event.payload.id), set: {reg
 stages:
   - {id: payout0, steps: [{id: open, set: {sum: '0.0'}}]}";
     let scratch = claims(&(start.to_owned() + &legs.collect::<String>()));
-    let report = explore(&scratch, "claims --budget 6000");
+    let report = explore(&scratch, "claims --budget 3000");
     let elements = &report["packages"][0]["reached"][0]["elements"];
     assert_eq!((found(&report), &elements["total"]), (vec![], &74.into()));
     assert!(list(&elements["missing"]).len() <= 7, "{elements:#}");
