@@ -92,9 +92,11 @@ impl Explore {
 /// It touches no file that has changed since it was read, and removes the old ones only once the new ones are there.
 fn save(folder: &Path, suite: &Written) -> io::Result<()> {
     let placed = |path: &Path, error| io::Error::other(format!("`{}` cannot be written: {error}", path.display()));
+    let is_inside = |path: &Path| Disk::locate(path).starts_with(folder);
     for scenario in &suite.scenarios {
         let path = folder.join(&scenario.path);
         let written = match suite.replaced.iter().find(|file| file.path() == path) {
+            _ if !is_inside(&path) => Err(io::Error::other("a link leads it out of the package")),
             Some(file) if file.text().lines().eq(scenario.text.lines()) => Ok(()),
             Some(file) => Disk::replace(file, &scenario.text),
             None => fs::create_dir_all(path.parent().unwrap_or(folder))
@@ -103,7 +105,10 @@ fn save(folder: &Path, suite: &Written) -> io::Result<()> {
         };
         written.map_err(|error| placed(&path, error))?;
     }
-    for file in suite.removed(folder).filter(|file| Disk.read(file.path()).is_ok_and(|now| now == **file)) {
+    for file in suite
+        .removed(folder)
+        .filter(|file| is_inside(file.path()) && Disk.read(file.path()).is_ok_and(|now| now == **file))
+    {
         fs::remove_file(file.path()).map_err(|error| placed(file.path(), error))?;
     }
     Ok(())

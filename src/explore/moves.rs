@@ -18,6 +18,8 @@ use crate::yaml::NodeId;
 const CALLS_IN_A_MOVE: usize = 40;
 /// A move that the world stops after so many inputs would never have ended.
 const ENDLESS: usize = 2000;
+/// An input that computes and copies more bytes than this counts for several, so that the budget bounds the time.
+const WORK_OF_AN_INPUT: usize = 64 << 10;
 /// Far below the 500 steps of a scenario, of which every second one is an `expect`.
 pub const LONGEST_PATH: usize = 160;
 pub const ERROR_DETAIL: &str = "It did not work";
@@ -195,7 +197,9 @@ impl<'a> Subject<'a> {
         };
         let is_plain = from.is_plain && !matches!(action, Action::Extended(_));
         let past = Some((from.clone(), Move { action, answers: driver.given }));
-        Some(Rc::new(Position { world, past, depth: from.depth + 1, is_plain, crash }))
+        let position = Position { world, past, depth: from.depth + 1, is_plain, crash };
+        self.spend(position.news().map(|(_, record)| record.work / WORK_OF_AN_INPUT).sum());
+        Some(Rc::new(position))
     }
 
     /// Plays an action, with the dice for the answers.

@@ -1,7 +1,7 @@
 //! The search of one process. Four ways of looking take turns:
 //!
 //! - the sweep goes through every state, and so can prove that it has seen them all;
-//! - wherever the instances stand as never before, each open move is made once;
+//! - wherever the instances stand as never before, each open move is made once, and the last one in other ways;
 //! - along the paths that get furthest, each value is changed in turn;
 //! - random walks set out from the paths that have covered something.
 
@@ -21,6 +21,8 @@ use crate::scenario::coverage::note;
 const TURN: usize = 50;
 /// How many moves a walk goes on for after the last one that showed something new.
 const PERSISTENCE: usize = 4;
+/// Of one move at a time. The longer ways of looking try the rest.
+const MOST_VARIANTS: usize = 12;
 const MOST_BYWAYS: usize = 1000;
 const DARINGS: [f32; 4] = [0.05, 0.2, 0.5, 0.9];
 
@@ -41,6 +43,8 @@ pub struct Search<'s, 'a> {
     sweep: Sweep<'a>,
     /// The positions whose moves are still to be made once each.
     agenda: VecDeque<Here<'a>>,
+    /// The positions whose last move is still to be made with each other value and answer.
+    fresh: Vec<Here<'a>>,
     /// The paths whose values are still to be changed, and the changes that are left of the one in hand.
     unvaried: Vec<Here<'a>>,
     trials: Vec<(Here<'a>, Move, Here<'a>)>,
@@ -50,7 +54,7 @@ impl<'s, 'a> Search<'s, 'a> {
     pub fn new(subject: &'s Subject<'a>, seed: u64) -> Self {
         let (origin, mut sweep) = (subject.origin("explore"), Sweep::default());
         sweep.reach(subject, &origin);
-        let (states, features, corpus, byways, witnesses, unvaried, trials) = Default::default();
+        let (states, features, corpus, byways, witnesses, fresh, unvaried, trials) = Default::default();
         let (judge, random, agenda) = (Judge::new(subject), fastrand::Rng::with_seed(seed), [origin.clone()].into());
         Self {
             subject,
@@ -64,6 +68,7 @@ impl<'s, 'a> Search<'s, 'a> {
             witnesses,
             sweep,
             agenda,
+            fresh,
             unvaried,
             trials,
         }
@@ -100,6 +105,13 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     fn widen(&mut self) -> Option<()> {
+        if let Some(position) = self.fresh.pop() {
+            let (from, made) = position.past.as_ref()?;
+            for variant in self.subject.variants(&from.world, made, false).into_iter().rev().take(MOST_VARIANTS) {
+                self.follow(from, &[variant]);
+            }
+            return Some(());
+        }
         let from = self.agenda.pop_front()?;
         for offer in self.subject.offers(&from) {
             let Some(next) = self.subject.take(&from, &offer, &mut Usual) else { continue };
@@ -231,6 +243,7 @@ impl<'s, 'a> Search<'s, 'a> {
         if is_new {
             self.corpus.push(position.clone());
             self.agenda.push_front(position.clone());
+            self.fresh.push(position.clone());
             self.send_early(position);
         } else if is_byway && self.byways.len() < MOST_BYWAYS {
             self.byways.push(position.clone());

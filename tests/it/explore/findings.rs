@@ -134,7 +134,7 @@ fn an_invariant_is_judged_after_every_step_and_its_faults_have_places() {
     assert_eq!(first(file("data.signatures >= 3 || !milestone.settled")), None);
     assert_eq!(first(file("data.signatures < 2 || status != 'running'")).unwrap(), "invariant_broken 5:13");
     assert_eq!(first(file("data.paid || data.signatres > 1")).unwrap(), "invalid_invariant 5:31");
-    assert_eq!(first(file("data.paid || 6 / data.signatures > 0")).unwrap(), "invalid_invariant 5:26");
+    assert_eq!(first(file("data.paid || 6 / data.signatures >= 0")).unwrap(), "invalid_invariant 5:26");
     assert_eq!(first(file("data.signatures")).unwrap(), "invalid_invariant 5:13");
     assert_eq!(first(file("has(event.payload.a)")).unwrap(), "invalid_invariant 5:17");
     assert_eq!(first(file("data.paid").replace("claim", "clam")).unwrap(), "invalid_invariant 3:14");

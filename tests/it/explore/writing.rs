@@ -79,6 +79,16 @@ fn files_that_the_process_has_outgrown_are_written_anew() {
     assert!(generated(&scratch).values().all(|text| !text.contains("sign-off")));
 }
 
+#[cfg(unix)]
+#[test]
+fn nothing_is_written_through_a_link_out_of_the_package() {
+    let scratch = untested_example();
+    fs::create_dir(scratch.path("elsewhere")).unwrap();
+    std::os::unix::fs::symlink(scratch.path("elsewhere"), scratch.path("supplier-invoice/tests")).unwrap();
+    assert_eq!(explore(&scratch, "supplier-invoice --write --budget 50")["ok"], false);
+    assert_eq!(fs::read_dir(scratch.path("elsewhere")).unwrap().count(), 0);
+}
+
 /// One leg of a long process. What it does rests on the first event, on its own form and on the leg before.
 const LEG: &str = "
   - id: reviewN
