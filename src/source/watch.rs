@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Config, Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 /// Package folders, and single files outside them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,13 +21,15 @@ impl Watched {
         let parents: BTreeSet<_> =
             self.folders.iter().chain(&self.files).filter_map(|path| Some(path.parent()?.to_owned())).collect();
         let folders = self.folders.clone();
-        let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| match event {
+        let hear = move |event: notify::Result<Event>| match event {
             Ok(event) if event.need_rescan() => self.folders.iter().cloned().for_each(&changed),
             Ok(event) if !event.kind.is_access() => {
                 event.paths.into_iter().filter(|path| self.matters(path)).for_each(&changed)
             }
             _ => {}
-        })?;
+        };
+        // A link may lead to the whole disk, or into a maze of others.
+        let mut watcher = RecommendedWatcher::new(hear, Config::default().with_follow_symlinks(false))?;
         for parent in parents.iter().filter(|parent| parent.is_dir()) {
             watcher.watch(parent, RecursiveMode::NonRecursive)?;
         }

@@ -4,6 +4,8 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::process::Command;
 
+use package_sdk::source::Watched;
+
 use super::*;
 
 const OUTSIDE: &str = "private: [NOT-FOR-THE-PACKAGE";
@@ -73,6 +75,7 @@ fn loops_and_mazes_of_links_end() {
         }
     }
     assert_eq!(scratch.codes("check claims"), ["claims/self.yaml unreadable_file"]);
+    assert!(Watched { folders: vec![scratch.path("claims")], files: Vec::new() }.watch(drop).is_ok());
 }
 
 #[test]
