@@ -18,6 +18,8 @@ const MOST_TRIALS: usize = 20_000;
 
 /// Values by their pointers in a payload.
 type Address = Vec<(String, Json)>;
+/// The key of an instance, and who sends the event.
+type Errand = (Name, Option<Name>);
 
 pub struct Channel {
     pub topic: Topic,
@@ -25,8 +27,7 @@ pub struct Channel {
     pub signal: EmittedSignal,
     /// The `start` and `correlate` entries that take it, each without its `where`.
     routes: Vec<(Trigger, Cel)>,
-    /// By the key of an instance and the sender.
-    addresses: RefCell<HashMap<(Name, Option<Name>), Option<Address>>>,
+    addresses: RefCell<HashMap<Errand, Option<Address>>>,
 }
 
 impl Channel {
