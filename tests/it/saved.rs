@@ -61,7 +61,8 @@ fn a_folder_may_have_any_name() {
 
 #[test]
 fn a_slip_that_is_hard_to_see_is_named() {
-    let slips: [(fn(&str) -> String, &str); 4] = [
+    type Slip = fn(&str) -> String;
+    let slips: [(Slip, &str); 4] = [
         (|text| text.replace("\n  ", "\n\t"), "indented with a tab"),
         (|text| text.replace("kind: ", "kind:\u{a0}"), "no-break space"),
         (|text| format!("```yaml\n{text}```\n"), "fence of a Markdown code block"),
