@@ -9,7 +9,8 @@ pub(super) fn specialise(kind: Kind, root: Node, fault: &mut Fault) {
     let finding = &mut fault.finding;
     let path: Vec<_> = finding.path.split('/').skip(2).collect();
     // A key has the pointer of its value, but its faults are not those of the value.
-    let in_value = root.at(&finding.path).id == fault.node;
+    let node = root.document().node(fault.node);
+    let in_value = !node.is_key() && node.pointer() == finding.path;
     finding.code = match (kind, &path[..]) {
         (Kind::Package, ["requires", _, "version"]) if in_value => Code::RequiresVersionInvalid,
         (Kind::Package, ["engines", _]) if in_value => Code::EnginesInvalid,
