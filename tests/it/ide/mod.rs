@@ -174,5 +174,5 @@ fn the_example_survives_the_renaming_of_every_element_and_field_in_turn() {
             renamed += 1;
         }
     }
-    assert_eq!(renamed, 22 + 12 + 3);
+    assert_eq!(renamed, 23 + 12 + 3);
 }

@@ -280,7 +280,7 @@ fn lenses_run_a_scenario_and_show_coverage() {
     assert!(editor.diagnostics(PAID, some).iter().any(|shown| shown["range"] == range));
 
     let coverage = editor.about("textDocument/codeLens", PROCESS)[0]["command"].take();
-    assert!(coverage["title"].as_str().unwrap().starts_with("Coverage: 20/21 elements"), "{coverage}");
+    assert!(coverage["title"].as_str().unwrap().starts_with("Coverage: 21/22 elements"), "{coverage}");
     editor.client.request("workspace/executeCommand", coverage);
     assert_eq!(editor.diagnostics(PROCESS, some)[0]["message"], "no scenario covers `close-paid`");
 
