@@ -6,6 +6,7 @@ mod fate;
 mod forms;
 mod migration;
 mod positions;
+mod precedence;
 mod process;
 mod renames;
 mod resume;

@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::elements::evident_renames;
 use super::fate::way_out;
 use super::migration::{Fate, Map, Migration, Obstacle, Route, stands_on};
+use super::precedence::Precedence;
 use super::{schema, skipped};
 use crate::engine::*;
 use crate::finding::{Code, Finding};
@@ -51,7 +52,8 @@ pub fn judge(old: &Program, new: &Program, problems: &mut Vec<Finding>) -> Vec<P
     let renames = evident_renames(migration);
     let amended: Map = route.map.clone().into_iter().chain(renames.clone()).collect();
     let (mut positions, mut carried) = (Vec::new(), Vec::new());
-    for (standing, element, state) in old.outline.elements.iter().flat_map(|element| states_at(old, element)) {
+    let order = Precedence::of(old);
+    for (standing, element, state) in old.outline.elements.iter().flat_map(|element| states_at(old, &order, element)) {
         let (verdict, mut proposed) = (migration.judge(route.fate, &state), Map::new());
         if verdict.is_err() && (Migration { map: &amended, ..migration }).judge(Fate::Migrate, &state).is_ok() {
             proposed.extend(
@@ -120,7 +122,7 @@ fn whereabouts(positions: &[&Position]) -> String {
     format!("while it {}", parts.collect::<Vec<_>>().join(", or "))
 }
 
-fn states_at(program: &Program, element: &Element) -> Vec<(Standing, Name, State)> {
+fn states_at(program: &Program, order: &Precedence, element: &Element) -> Vec<(Standing, Name, State)> {
     let (outline, id) = (&program.outline, &element.id.value);
     let mut states = Vec::new();
     let mut add = |standing, stage: Option<usize>, furnish: &dyn Fn(&mut State, Scope)| {
@@ -131,7 +133,7 @@ fn states_at(program: &Program, element: &Element) -> Vec<(Standing, Name, State
         for (other, declared) in program.spec.stages.iter().enumerate() {
             if stage == Some(other) {
                 state.stages[other].status = StageStatus::Active;
-            } else if !declared.repeatable && stage.is_some_and(|stage| skipped::follows(program, stage, other)) {
+            } else if !declared.repeatable && stage.is_some_and(|stage| order.follows(stage, other)) {
                 state.stages[other].status = StageStatus::Completed;
             }
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 
 use super::migration::Migration;
+use super::precedence::Precedence;
 use crate::engine::{Frame, Scope, StageStatus, State};
 use crate::expr;
 use crate::finding::{Code, Finding};
@@ -25,11 +26,14 @@ pub fn writes(migration: Migration, carried: &[(Name, State)]) -> Vec<Finding> {
     // What a step that is gone used to write is there already: the new step is likely that one under another id.
     let gone = migration.old.outline.steps.iter().filter(|old| migration.counterpart(&old.step.id).is_none());
     let inherited: Vec<_> = gone.flat_map(|old| writes_of(&old.step)).map(|(field, _)| field.as_str()).collect();
-    let reads = unguarded_reads(new);
+    let (reads, order) = (unguarded_reads(new), Precedence::of(new));
+    let mut inside = vec![Vec::new(); outline.steps.len()];
+    outline.step_ids().for_each(|step| with_outer(new, step).for_each(|outer| inside[outer.0].push(step)));
     let mut missed = IndexMap::new();
     for (position, state) in carried {
-        let (behind, ahead) = split(new, state);
-        for &writer in inserted.iter().filter(|&&step| behind.iter().any(|&outer| is_within(new, step, outer))) {
+        let (behind, ahead) = split(new, &order, state);
+        let ahead: Vec<_> = ahead.iter().flat_map(|step| &inside[step.0]).copied().collect();
+        for &writer in inserted.iter().filter(|&&step| with_outer(new, step).any(|outer| behind.contains(&outer))) {
             for (field, _) in writes_of(&outline[writer].step).filter(|(field, _)| !inherited.contains(&field.as_str()))
             {
                 let waiting = outline.step_named(&migration.id(position));
@@ -53,14 +57,15 @@ pub fn writes(migration: Migration, carried: &[(Name, State)]) -> Vec<Finding> {
 
 /// A path under `data` that a step needs to be there.
 struct Read<'a> {
-    step: StepId,
     path: &'a str,
     /// The expression.
     node: NodeId,
 }
 
-fn unguarded_reads(program: &Program) -> Vec<Read<'_>> {
-    let (outline, mut reads) = (&program.outline, Vec::new());
+/// By step.
+fn unguarded_reads(program: &Program) -> Vec<Vec<Read<'_>>> {
+    let outline = &program.outline;
+    let mut reads: Vec<_> = outline.step_ids().map(|_| Vec::new()).collect();
     for (node, expr) in program.expressions.iter() {
         let steps: Vec<_> = match program.element_around(node).map(|element| element.kind) {
             Some(ElementKind::Step(step)) => vec![step],
@@ -71,15 +76,16 @@ fn unguarded_reads(program: &Program) -> Vec<Read<'_>> {
         };
         let needed = expr.reads().iter().filter(|read| read.slot == Some(expr::DATA) && !read.guarded);
         for path in needed.filter_map(|read| read.path.strip_prefix("data.")) {
-            reads.extend(steps.iter().map(|&step| Read { step, path, node }));
+            steps.iter().for_each(|step| reads[step.0].push(Read { path, node }));
         }
     }
     reads
 }
 
-fn is_within(program: &Program, step: StepId, outer: StepId) -> bool {
-    step == outer
-        || program.outline.enclosing(step).any(|owner| matches!(owner, Owner::Step(other, _) if other == outer))
+/// The step, and those that hold it.
+fn with_outer(program: &Program, step: StepId) -> impl Iterator<Item = StepId> {
+    let outer = |owner| if let Owner::Step(outer, _) = owner { Some(outer) } else { None };
+    std::iter::once(step).chain(program.outline.enclosing(step).filter_map(outer))
 }
 
 /// Whether `path` is `field` or lies below it.
@@ -90,7 +96,7 @@ fn is_under(path: &str, field: &str) -> bool {
 /// The first read of a field among the steps ahead, unless a step that is sure to run writes it before.
 fn first_read<'a>(
     program: &Program,
-    reads: &'a [Read<'a>],
+    reads: &'a [Vec<Read<'a>>],
     waiting: Option<StepId>,
     ahead: &[StepId],
     field: &str,
@@ -100,23 +106,20 @@ fn first_read<'a>(
         return None;
     }
     for &step in ahead {
-        let inner = program.outline.step_ids().filter(|&inner| is_within(program, inner, step));
-        for inner in inner {
-            if let Some(read) = reads.iter().find(|read| read.step == inner && is_under(read.path, field)) {
-                return Some(read);
-            }
-            if writes(inner) && program.outline[inner].step.when.is_none() {
-                return None;
-            }
+        if let Some(read) = reads[step.0].iter().find(|read| is_under(read.path, field)) {
+            return Some(read);
+        }
+        if writes(step) && program.outline[step].step.when.is_none() {
+            return None;
         }
     }
     None
 }
 
 /// The steps that an instance has passed for good, and those still before it in the order in which they come.
-fn split(program: &Program, state: &State) -> (Vec<StepId>, Vec<StepId>) {
+fn split(program: &Program, order: &Precedence, state: &State) -> (BTreeSet<StepId>, Vec<StepId>) {
     let (outline, stages) = (&program.outline, &program.spec.stages);
-    let (mut behind, mut ahead) = (Vec::new(), Vec::new());
+    let (mut behind, mut ahead) = (BTreeSet::new(), Vec::new());
     for thread in &state.threads {
         let stage = if let Scope::Stage(stage) = thread.scope { Some(stage) } else { None };
         for frame in thread.stack.iter().rev() {
@@ -128,7 +131,7 @@ fn split(program: &Program, state: &State) -> (Vec<StepId>, Vec<StepId>) {
         for (other, block) in outline.stages.iter().enumerate() {
             let steps = &outline[*block].steps;
             behind.extend(steps.iter().filter(|_| state.stages[other].status == StageStatus::Completed));
-            ahead.extend(steps.iter().filter(|_| stage.is_some_and(|stage| follows(program, other, stage))));
+            ahead.extend(steps.iter().filter(|_| stage.is_some_and(|stage| order.follows(other, stage))));
         }
     }
     // A repeatable stage and a retry run their steps again.
@@ -138,20 +141,4 @@ fn split(program: &Program, state: &State) -> (Vec<StepId>, Vec<StepId>) {
     };
     behind.retain(|&step| !repeats(step));
     (behind, ahead)
-}
-
-/// Whether the stage `later` opens only once `earlier` has completed, as far as plain conjunctions in `entry` show.
-pub fn follows(program: &Program, later: usize, earlier: usize) -> bool {
-    let stages = &program.spec.stages;
-    let (mut required, mut pending) = (BTreeSet::new(), vec![later]);
-    while let Some(stage) = pending.pop() {
-        let Some(entry) = stages[stage].entry.as_ref().filter(|entry| !entry.text.contains(['|', '?', '('])) else {
-            continue;
-        };
-        for term in entry.text.split("&&").map(|term| term.trim().replace('"', "'")) {
-            let names = |id| term == format!("stage.{id}.completed") || term == format!("stage['{id}'].completed");
-            pending.extend(stages.iter().position(|stage| names(&stage.id)).filter(|&stage| required.insert(stage)));
-        }
-    }
-    required.contains(&earlier)
 }
