@@ -25,7 +25,9 @@ pub fn workspace_symbols(analysis: &Analysis, query: &str) -> Vec<(Symbol, Strin
         query.chars().all(|letter| letters.any(|other| other == letter))
     };
     let sources = analysis.packages.iter().flat_map(|checked| checked.package.sources());
-    let symbols = sources.filter(|source| source.root().has("key")).flat_map(|source| {
+    // Looking at the texts is far quicker than working out what each stands for.
+    let may_hold = |source: &&Source| source.document.scalars().any(|id| wanted(source.document.node(id).text()));
+    let symbols = sources.filter(|source| source.root().has("key")).filter(may_hold).flat_map(|source| {
         declared(source, &wanted).into_iter().map(|symbol| (symbol, source.root().get("key").text().to_owned()))
     });
     let mut found: Vec<_> = symbols.collect();

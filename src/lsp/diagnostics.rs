@@ -1,7 +1,7 @@
 //! Findings as diagnostics, and their fixes as code actions.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use tower_lsp_server::ls_types::*;
@@ -71,9 +71,10 @@ impl Converter<'_> {
 }
 
 impl Session {
-    /// What has changed in the next package that needs publishing. `None` when none does.
-    pub fn next_diagnostics(&mut self) -> Option<Vec<PublishDiagnosticsParams>> {
-        let folder = self.projects.next_unpublished()?;
+    /// What has changed in the next package that needs publishing. One with no open file waits until `is_idle`.
+    pub fn next_diagnostics(&mut self, is_idle: bool) -> Option<Vec<PublishDiagnosticsParams>> {
+        let is_open = |folder: &Path| self.documents.open_paths().any(|path| path.starts_with(folder));
+        let folder = self.projects.next_unpublished(|folder| is_idle || is_open(folder))?;
         let analysis = self.analysis(&folder);
         let published = self.published.entry(folder.clone()).or_default();
         published.drop_stale_results(analysis.as_ref());

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use tower_lsp_server::ls_types::*;
 
 use super::convert::{Converter, TOKEN_TYPES, completion_kind, documentation, markdown, symbol_kind};
@@ -131,7 +132,7 @@ impl Session {
     }
 
     pub fn workspace_symbols(&mut self, query: &str) -> WorkspaceSymbolResponse {
-        let found = self.analyses().into_iter().flat_map(|analysis| ide::workspace_symbols(&analysis, query));
+        let found = self.analyses().into_par_iter().flat_map_iter(|analysis| ide::workspace_symbols(&analysis, query));
         let found = distinct(found.collect(), |(symbol, _)| &symbol.span);
         let convert = Converter::new(&self.documents);
         let symbols = found.into_iter().filter_map(|(symbol, container)| {

@@ -9,22 +9,20 @@ mod diagnostics;
 mod documents;
 mod features;
 mod projects;
+mod publisher;
 mod scenarios;
 mod session;
 
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use serde_json::Value;
-use tokio::sync::Notify;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer, LspService, Server};
 
-use session::Session;
+use publisher::{Shared, publish};
 
 /// Serves one editor until it says `exit`. The status is 0 only if it said `shutdown` first.
 pub fn serve() -> io::Result<u8> {
@@ -37,63 +35,6 @@ pub fn serve() -> io::Result<u8> {
     // A thread may still be blocked on standard input.
     runtime.shutdown_background();
     Ok(u8::from(!shared.shut_down.load(Ordering::Relaxed)))
-}
-
-#[derive(Default)]
-struct Shared {
-    session: Mutex<Session>,
-    /// Wakes the task that publishes diagnostics.
-    changed: Notify,
-    shut_down: AtomicBool,
-}
-
-impl Shared {
-    /// A panic fails only the request that caused it.
-    fn with<T>(&self, work: impl FnOnce(&mut Session) -> T) -> Result<T> {
-        let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
-        catch_unwind(AssertUnwindSafe(|| work(&mut session))).map_err(|_| Error::internal_error())
-    }
-
-    fn change<T>(&self, work: impl FnOnce(&mut Session) -> T) -> Result<T> {
-        let result = self.with(work);
-        self.changed.notify_one();
-        result
-    }
-}
-
-async fn publish(client: Client, shared: Arc<Shared>) {
-    let (sender, on_disk) = std::sync::mpsc::channel::<PathBuf>();
-    let mut _watcher = None;
-    loop {
-        let news = shared.with(|session| {
-            on_disk.try_iter().for_each(|path| session.projects.changed_on_disk(&path));
-            session.projects.newly_watched()
-        });
-        // A folder is watched before it is read, so that no change falls between the two.
-        if let Ok(Some(watched)) = news {
-            let (sender, woken) = (sender.clone(), Arc::downgrade(&shared));
-            let watcher = watched.watch(move |path| {
-                let _ = sender.send(path);
-                woken.upgrade().inspect(|shared| shared.changed.notify_one());
-            });
-            if let Err(error) = &watcher {
-                client
-                    .show_message(MessageType::WARNING, format!("package-sdk cannot see changes on disk: {error}"))
-                    .await;
-            }
-            _watcher = watcher.ok();
-        }
-        // One package at a time, so that requests and further edits get their turn in a large workspace.
-        match shared.with(Session::next_diagnostics).unwrap_or(Some(Vec::new())) {
-            Some(batch) => {
-                for PublishDiagnosticsParams { uri, diagnostics, version } in batch {
-                    client.publish_diagnostics(uri, diagnostics, version).await;
-                }
-                tokio::task::yield_now().await;
-            }
-            None => shared.changed.notified().await,
-        }
-    }
 }
 
 struct Backend {

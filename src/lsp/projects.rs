@@ -123,8 +123,15 @@ impl Projects {
         self.roots.iter().filter(|root| folder.starts_with(root)).max().map_or(folder, PathBuf::as_path)
     }
 
-    pub fn next_unpublished(&mut self) -> Option<PathBuf> {
-        self.unpublished.pop_front()
+    /// The first that `is_wanted`, or that needs no analysis.
+    pub fn next_unpublished(&mut self, is_wanted: impl Fn(&Path) -> bool) -> Option<PathBuf> {
+        let is_ready = |folder: &Path| self.projects.get(folder).is_none_or(|project| project.is_current);
+        let index = self.unpublished.iter().position(|folder| is_ready(folder) || is_wanted(folder))?;
+        self.unpublished.remove(index)
+    }
+
+    pub fn has_unpublished(&self) -> bool {
+        !self.unpublished.is_empty()
     }
 
     pub fn folders(&self) -> Vec<PathBuf> {

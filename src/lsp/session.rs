@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use tower_lsp_server::ls_types::*;
 
@@ -22,6 +23,8 @@ pub struct Session {
     /// By the package's folder.
     pub published: HashMap<PathBuf, Published>,
     pub takes_snippets: bool,
+    /// When the editor's last message was dealt with.
+    pub last_heard: Option<Instant>,
 }
 
 /// The file that a request is about.
