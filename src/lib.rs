@@ -1,12 +1,9 @@
 //! The authors' toolchain for Taimen packages. `docs/architecture.md` describes the parts.
 
-// Unlike the standard one, it does not panic when the reader has closed the pipe.
-#[macro_use(eprintln)]
-extern crate anstream;
-
 pub mod calendar;
 pub mod check;
 pub mod cli;
+mod compact;
 pub mod describe;
 pub mod edit;
 pub mod engine;

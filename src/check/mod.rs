@@ -93,9 +93,15 @@ pub fn analyse(workspace: Workspace) -> Analysis {
         findings.extend(manifest::check(package));
         findings.extend(knowledge::check(&context));
         check_texts(&context, &mut findings);
-        let programs = check_objects(&context, &mut findings);
-        let rules = work::check_all(package, &catalog, &mut findings);
-        findings.extend(scenario::check_all(&context));
+        let (mut of_work, mut of_scenarios) = (Vec::new(), Vec::new());
+        let (programs, rules) = rayon::join(
+            || check_objects(&context, &mut findings),
+            || {
+                of_scenarios = scenario::check_all(&context);
+                work::check_all(package, &catalog, &mut of_work)
+            },
+        );
+        findings.extend(of_work.into_iter().chain(of_scenarios));
         lint::check_files(package, &mut findings);
         lint::allow::filter(&mut findings);
         finding::sort(&mut findings);

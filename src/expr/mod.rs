@@ -37,10 +37,13 @@ pub use variables::{DATA, EVENT, INSTANCE, MILESTONE, SETTINGS, STAGE, STEP, TAS
 use syntax::{Span, Spans};
 use tree::Tree;
 
+use crate::compact;
+
 /// Parses and types an expression. Like the platform, it stops at the first fault.
 pub fn compile(text: &str, env: &Env) -> Result<Expr, Fault> {
-    let tree = build(text, env).map_err(|fault| advice::improve(fault, text, env))?;
-    let reads = reads::collect(&tree, env);
+    let mut tree = build(text, env).map_err(|fault| advice::improve(fault, text, env))?;
+    tree.nodes = compact::exact(tree.nodes);
+    let reads = compact::exact(reads::collect(&tree, env));
     let plan = eval::Plan::new(&tree, &reads, env);
     Ok(Expr(Arc::new(Compiled { source: text.into(), env: env.clone(), tree, reads, plan, spans: OnceLock::new() })))
 }

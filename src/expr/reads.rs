@@ -58,6 +58,7 @@ pub(super) fn path(tree: &Tree, env: &Env, node: NodeId) -> (Read, NodeId) {
         Step::Field(name) => (write!(read.path, ".{name}"), Segment::Field(name.to_owned())),
         Step::Index(index) => (write!(read.path, "[{index}]"), Segment::Index(index)),
     };
+    read.segments.reserve_exact(1);
     read.segments.push(segment);
     (Read { guarded: read.guarded || link.guarded, node, ..read }, start)
 }

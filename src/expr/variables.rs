@@ -1,6 +1,6 @@
 //! The variables of a process: their slots and their types.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::Env;
 use super::schema::{Builder, SchemaError, is_field_name};
@@ -41,6 +41,12 @@ pub fn step(result: Type) -> Type {
 }
 
 pub fn task(custom_fields: Type) -> Type {
+    // Most steps make no task, and can share one type.
+    static UNTYPED: LazyLock<Type> = LazyLock::new(|| task_with(Type::object()));
+    if custom_fields == Type::object() { UNTYPED.clone() } else { task_with(custom_fields) }
+}
+
+fn task_with(custom_fields: Type) -> Type {
     let artifact = record(&[(&["id", "type", "name"], TEXT), (&["metadata"], Type::object())]);
     record(&[
         (&["id", "publicId", "typeKey"], TEXT),

@@ -6,13 +6,14 @@ use std::sync::{Arc, OnceLock};
 use jsonschema::{ValidationError, Validator};
 
 use super::{DryRun, Json};
+use crate::compact::Recent;
 
 /// A draft 2020-12 schema, compiled when it is first needed. `format` is not asserted, and nothing is fetched.
 #[derive(Debug)]
 pub struct Schema {
     json: Arc<Json>,
     /// Without and with `format` asserted.
-    validators: [OnceLock<Result<Validator, Violation>>; 2],
+    validators: [Recent<Result<Validator, Violation>>; 2],
     has_references: OnceLock<bool>,
 }
 
@@ -68,7 +69,7 @@ impl Schema {
             let options = jsonschema::draft202012::options().should_validate_formats(formats);
             options.build(&self.json).map_err(|error| unusable(format!("the schema is unusable: {error}")))
         };
-        match self.validators[usize::from(formats)].get_or_init(compile) {
+        match &*self.validators[usize::from(formats)].get_or_make(compile) {
             Ok(validator) if validator.is_valid(value) => Vec::new(),
             Ok(validator) => validator.iter_errors(value).map(Violation::from).collect(),
             Err(violation) => vec![violation.clone()],

@@ -1,10 +1,7 @@
 //! Spans as file names, lines and columns.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-
-use line_index::{LineIndex, TextSize, WideEncoding};
 
 use crate::source::Span;
 
@@ -20,7 +17,8 @@ pub struct Place {
 
 pub struct Places {
     working_directory: PathBuf,
-    lines: RefCell<HashMap<PathBuf, LineIndex>>,
+    /// For each file, its name and the offsets at which its lines start.
+    lines: RefCell<foldhash::HashMap<PathBuf, (String, Vec<usize>)>>,
 }
 
 impl Places {
@@ -40,14 +38,16 @@ impl Places {
 
     pub fn of(&self, span: &Span) -> Place {
         let mut lines = self.lines.borrow_mut();
-        let index = lines.entry(span.file.path().to_owned()).or_insert_with(|| LineIndex::new(span.file.text()));
+        let (path, text) = (span.file.path(), span.file.text());
+        let (name, starts) = lines.entry(path.to_owned()).or_insert_with(|| {
+            (self.name(path), std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect())
+        });
         let position = |offset: usize| {
-            let found =
-                index.try_line_col(TextSize::new(offset as u32)).and_then(|at| index.to_wide(WideEncoding::Utf32, at));
-            found.map_or((1, 1), |at| (at.line + 1, at.col + 1))
+            let line = starts.partition_point(|&start| start <= offset);
+            text.get(starts[line - 1]..offset).map_or((1, 1), |before| (line as u32, before.chars().count() as u32 + 1))
         };
         let ((line, column), (end_line, end_column)) = (position(span.range.start), position(span.range.end));
-        Place { file: self.name(span.file.path()), line, column, end_line, end_column }
+        Place { file: name.clone(), line, column, end_line, end_column }
     }
 }
 

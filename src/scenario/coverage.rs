@@ -1,8 +1,8 @@
 //! Which parts of a process its instances have been through.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use serde_json::json;
 
 use super::world::Instance;
@@ -115,7 +115,7 @@ impl Counter {
 impl ProcessCoverage {
     /// Merges the decisions of those `instances` that run `program`.
     pub fn of<'a>(program: &Arc<Program>, instances: impl Iterator<Item = &'a Instance>) -> Self {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let records = instances.filter(|instance| instance.program.key == program.key).flat_map(Instance::records);
         records.flat_map(|record| &record.decisions).for_each(|decision| note(decision, &mut seen));
         let tally = Tally { program, seen };

@@ -76,6 +76,12 @@ impl Run {
         processes.chain(rules).chain(self.task_type_coverage.iter().map(TaskTypeCoverage::covered)).collect()
     }
 
+    /// Frees the journals of the scenarios that passed, which only traces and exports read.
+    pub fn forget_passed(&mut self) {
+        let passed = self.verdicts.par_iter_mut().filter(|verdict| verdict.status == Status::Passed);
+        passed.for_each(|verdict| (verdict.instances, verdict.story, verdict.work) = Default::default());
+    }
+
     pub fn shortfall(&self) -> Option<Shortfall> {
         self.min_coverage.and_then(|minimum| Shortfall::of(&self.covered(), minimum))
     }

@@ -10,6 +10,7 @@ use super::scalar::{self, Scalar, Style, Typed, quoted_length};
 use super::size::Size;
 use super::syntax_error;
 use super::tree::{Content, Document, Node, NodeId};
+use crate::compact;
 use crate::finding::{Code, Finding, Safety};
 use crate::source::{Edit, File};
 
@@ -105,6 +106,7 @@ impl<'a> Builder<'a> {
             self.keep_identity();
         }
         self.findings.extend(refusal.or(control));
+        self.document.slots = compact::exact(self.document.slots);
         (self.document, self.findings)
     }
 
@@ -257,7 +259,7 @@ impl<'a> Builder<'a> {
             self.findings.push(finding);
             Typed::Text
         });
-        let content = Content::Scalar(Scalar { text: value.into(), typed, style });
+        let content = Content::Scalar(Scalar::new(compact::shared(value), typed, style));
         let id = self.document.push(content, range.start as u32..range.end as u32, 0);
         if is_key && merges {
             self.merge_keys.insert(id);

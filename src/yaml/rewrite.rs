@@ -24,7 +24,7 @@ impl Document {
         }
         text.push_str(&scalar.text[copied..]);
         if scalar.style.is_plain() {
-            scalar.typed = scalar::resolve(&text).unwrap_or(Typed::Text);
+            scalar.typed = scalar::resolve(&text).unwrap_or(Typed::Text).into();
         }
         let written = std::mem::replace(&mut scalar.text, text.into());
         self.rewrites.entry(id).or_insert((written, Vec::new())).1.push(map);
@@ -32,7 +32,7 @@ impl Document {
 
     pub fn retype(&mut self, id: NodeId, typed: Typed) {
         if let Content::Scalar(scalar) = &mut self.slots[id.index()].content {
-            scalar.typed = typed;
+            scalar.typed = typed.into();
         }
     }
 

@@ -8,7 +8,7 @@ use crate::json::Json;
 pub struct Scalar {
     /// The text with quotes, escapes and folding resolved.
     pub text: Arc<str>,
-    pub typed: Typed,
+    pub(super) typed: Packed,
     pub style: Style,
 }
 
@@ -20,6 +20,28 @@ pub enum Typed {
     /// Also an integer too large for 64 bits.
     Float(f64),
     Text,
+}
+
+/// A [`Typed`] that needs no alignment, which takes a quarter off every node.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Packed {
+    Null,
+    Bool(bool),
+    Int([u8; 8]),
+    Float([u8; 8]),
+    Text,
+}
+
+impl From<Typed> for Packed {
+    fn from(typed: Typed) -> Self {
+        match typed {
+            Typed::Null => Self::Null,
+            Typed::Bool(value) => Self::Bool(value),
+            Typed::Int(value) => Self::Int(value.to_ne_bytes()),
+            Typed::Float(value) => Self::Float(value.to_ne_bytes()),
+            Typed::Text => Self::Text,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,8 +62,22 @@ impl Style {
 }
 
 impl Scalar {
-    pub fn to_json(&self) -> Json {
+    pub(super) fn new(text: Arc<str>, typed: Typed, style: Style) -> Self {
+        Self { text, typed: typed.into(), style }
+    }
+
+    pub fn typed(&self) -> Typed {
         match self.typed {
+            Packed::Null => Typed::Null,
+            Packed::Bool(value) => Typed::Bool(value),
+            Packed::Int(bytes) => Typed::Int(i64::from_ne_bytes(bytes)),
+            Packed::Float(bytes) => Typed::Float(f64::from_ne_bytes(bytes)),
+            Packed::Text => Typed::Text,
+        }
+    }
+
+    pub fn to_json(&self) -> Json {
+        match self.typed() {
             Typed::Null => Json::Null,
             Typed::Bool(value) => value.into(),
             Typed::Int(value) => value.into(),

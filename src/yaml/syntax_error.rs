@@ -185,7 +185,10 @@ pub fn control_character(file: &Arc<File>) -> Option<Finding> {
     // Only these bytes can begin one; looking at bytes first keeps this scan off the profile.
     let suspect = |byte: &u8| matches!(byte, 0..=8 | 0x0b | 0x0c | 0x0e..=0x1f | 0x7f | 0xc2 | 0xef);
     let text = file.text();
-    let mut suspects = text.as_bytes().iter().enumerate().filter(|(_, byte)| suspect(byte));
+    // A fold has no early exit, so it is compiled to vector instructions.
+    let chunks = text.as_bytes().chunks(64).zip((0..).step_by(64));
+    let chunks = chunks.filter(|(chunk, _)| chunk.iter().fold(false, |found, byte| found | suspect(byte)));
+    let mut suspects = chunks.flat_map(|(chunk, start)| (start..).zip(chunk)).filter(|(_, byte)| suspect(byte));
     let (at, found) = suspects.find_map(|(at, _)| {
         let found = text[at..].chars().next()?;
         ((found.is_control() && found != '\u{85}') || matches!(found, '\u{fffe}' | '\u{ffff}')).then_some((at, found))

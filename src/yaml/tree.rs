@@ -43,9 +43,25 @@ pub(super) struct Slot {
     pub range: Range<u32>,
     pub parent: NodeId,
     /// Its place among the parent's items or entries when it was adopted, which spares a search unless it has moved.
-    pub position: u32,
+    pub position: Position,
     /// An index into [`Document::files`].
     pub file: u8,
+}
+
+/// Three bytes, so that it shares a word with [`Slot::file`]. No document has more nodes than they count.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Position([u8; 3]);
+
+impl Position {
+    fn new(index: u32) -> Self {
+        let [bytes @ .., _] = index.to_le_bytes();
+        Self(bytes)
+    }
+
+    fn index(self) -> usize {
+        let [low, middle, high] = self.0;
+        u32::from_le_bytes([low, middle, high, 0]) as usize
+    }
 }
 
 /// Aliases and merges are expanded, so every node has one parent and one pointer.
@@ -68,7 +84,13 @@ pub struct Document {
 impl Document {
     pub(super) fn empty(file: Arc<File>) -> Self {
         Self {
-            slots: vec![Slot { content: Content::Absent, range: 0..0, parent: NodeId::ABSENT, position: 0, file: 0 }],
+            slots: vec![Slot {
+                content: Content::Absent,
+                range: 0..0,
+                parent: NodeId::ABSENT,
+                position: Position::default(),
+                file: 0,
+            }],
             root: NodeId::ABSENT,
             files: vec![file],
             uses: HashMap::new(),
@@ -116,7 +138,7 @@ impl Document {
         let id = NodeId(self.slots.len() as u32);
         let mut adopt = |(child, position): (&NodeId, u32)| {
             let slot = &mut self.slots[child.index()];
-            (slot.parent, slot.position) = (id, position);
+            (slot.parent, slot.position) = (id, Position::new(position));
         };
         match &content {
             Content::List(items) => items.iter().zip(0..).for_each(adopt),
@@ -125,7 +147,7 @@ impl Document {
             }
             _ => {}
         }
-        self.slots.push(Slot { content, range, parent: NodeId::ABSENT, position: 0, file });
+        self.slots.push(Slot { content, range, parent: NodeId::ABSENT, position: Position::default(), file });
         id
     }
 
@@ -183,7 +205,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn typed(self) -> Option<Typed> {
-        self.scalar().map(|scalar| scalar.typed)
+        self.scalar().map(Scalar::typed)
     }
 
     /// The text of a scalar of any type, such as a key; empty for other nodes.
@@ -284,7 +306,7 @@ impl<'a> Node<'a> {
     }
 
     fn position_in<T>(self, siblings: &[T], is_this: impl Fn(&T) -> bool) -> Option<usize> {
-        let adopted = self.slot().position as usize;
+        let adopted = self.slot().position.index();
         if siblings.get(adopted).is_some_and(&is_this) { Some(adopted) } else { siblings.iter().position(is_this) }
     }
 
@@ -318,7 +340,12 @@ impl<'a> Node<'a> {
             Content::Absent => Json::Null,
             Content::Scalar(scalar) => scalar.to_json(),
             Content::List(_) => self.items().map(Node::to_json).collect(),
-            Content::Map(_) => self.entries().map(|(key, value)| (key.text(), value.to_json())).collect(),
+            Content::Map(entries) => {
+                // Collecting would leave spare room in each of a schema's many small objects.
+                let mut object = json::Object::with_capacity(entries.len());
+                self.entries().for_each(|(key, value)| _ = object.insert(key.text().to_owned(), value.to_json()));
+                object.into()
+            }
         }
     }
 

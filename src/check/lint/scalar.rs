@@ -33,7 +33,7 @@ fn ambiguity(node: Node) -> Option<(String, String)> {
     let scalar = node.scalar().filter(|scalar| scalar.style.is_plain())?;
     let text =
         Some(&*scalar.text).filter(|text| text.starts_with(|first| matches!(first, '0'..='9' | '+' | '-' | '.')))?;
-    let (number, platform, standard) = match scalar.typed {
+    let (number, platform, standard) = match scalar.typed() {
         // Rust reads the floats of YAML 1.2, and words such as `-inf` besides.
         Typed::Text if text.contains(|digit: char| digit.is_ascii_digit()) => (text.parse().ok()?, "text", "a number"),
         Typed::Float(number) if text.contains(['_', ':']) => (number, "a number", "text"),

@@ -83,10 +83,13 @@ impl Options {
         let chosen = self.choose(&analysis.packages[index].package.scenarios);
         let resumable = self.instances.as_ref().map(|export| resumable(export, analysis, &chosen)).transpose();
         let resumable = resumable.map_err(|fault| problems.push(*fault)).ok().flatten().unwrap_or_default();
-        Run {
-            min_coverage: self.min_coverage,
-            ..scenario::run_resuming(analysis, index, &chosen, problems, &resumable)
+        let mut run = scenario::run_resuming(analysis, index, &chosen, problems, &resumable);
+        let reads_journals = self.trace || self.journal || self.html.is_some() || self.export_instances.is_some();
+        // With one package the process ends soon enough.
+        if !reads_journals && analysis.workspace.selected.len() > 1 {
+            run.forget_passed();
         }
+        Run { min_coverage: self.min_coverage, ..run }
     }
 
     /// Reports are written even if nothing ran, so that those of an earlier run are not taken for this one's.
