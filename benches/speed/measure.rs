@@ -32,8 +32,8 @@ impl Job {
     }
 
     pub fn run(&mut self) {
-        let status = self.0.status().unwrap_or_else(|error| panic!("{:?}: {error}", self.0.get_program()));
-        assert!(status.success(), "{:?}: {status}", self.0);
+        let output = self.0.output().unwrap_or_else(|error| panic!("{:?}: {error}", self.0.get_program()));
+        assert!(output.status.success(), "{:?}: {}", self.0, String::from_utf8_lossy(&output.stderr));
     }
 
     pub fn milliseconds(&mut self) -> f64 {
