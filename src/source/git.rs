@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::snapshot::within_limit;
 use super::{File, Memory, Snapshot};
 use crate::secret::mask_urls;
 
@@ -80,7 +81,7 @@ impl Revision {
     }
 
     fn blob(&self, id: &str) -> io::Result<String> {
-        let content = self.store.lock().unwrap_or_else(PoisonError::into_inner).blob(id)?;
+        let content = self.store.lock().unwrap_or_else(PoisonError::into_inner).text_blob(id)?;
         String::from_utf8(content).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
     }
 }
@@ -109,6 +110,15 @@ impl Store {
     }
 
     pub fn blob(&mut self, id: &str) -> io::Result<Vec<u8>> {
+        self.blob_if(id, |_| Ok(()))
+    }
+
+    /// Refuses what the disk would refuse for its size.
+    fn text_blob(&mut self, id: &str) -> io::Result<Vec<u8>> {
+        self.blob_if(id, within_limit)
+    }
+
+    fn blob_if(&mut self, id: &str, admit: fn(u64) -> io::Result<()>) -> io::Result<Vec<u8>> {
         let Self { requests, answers, .. } = self;
         requests.write_all(format!("{id}\n").as_bytes())?;
         let mut header = String::new();
@@ -116,6 +126,10 @@ impl Store {
         let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok());
         let size = size.ok_or_else(|| io::Error::other(format!("git lacks the object {id}")))?;
         // A line end follows the content.
+        if let Err(refusal) = admit(size as u64) {
+            io::copy(&mut answers.take(size as u64 + 1), &mut io::sink())?;
+            return Err(refusal);
+        }
         let mut content = vec![0; size + 1];
         answers.read_exact(&mut content)?;
         content.pop();

@@ -144,6 +144,18 @@ fn a_revision_is_read_without_touching_the_repository() {
 }
 
 #[test]
+fn a_huge_file_at_the_revision_is_refused_unread() {
+    let scratch = Scratch::new();
+    scratch.manifest("shop", "").write("shop/roles/huge.yaml", "#".repeat(17 << 20));
+    for command in ["init -q", "add .", "commit -qm first"] {
+        scratch.git(command);
+    }
+    std::fs::remove_file(scratch.path("shop/roles/huge.yaml")).unwrap();
+    let run = scratch.run("plan shop --against HEAD");
+    assert!(run.stdout.contains("larger than 16 MiB"), "{}", run.stdout);
+}
+
+#[test]
 fn an_authors_text_stays_text_in_markdown() {
     let scratch = Scratch::with_example("leave-request");
     scratch.edit(NEW, "displayName: Request leave", r#"displayName: "x\n```\n@everyone <b>""#);
