@@ -16,6 +16,7 @@ pub mod index;
 pub mod instances;
 pub mod json;
 pub mod lsp;
+mod markdown;
 pub mod model;
 pub mod package;
 pub mod plan;

@@ -1,7 +1,7 @@
 //! A scenario as YAML that a person might have written: on one line where that fits, and in blocks where not.
 
 use crate::json::Json;
-use crate::yaml::{Style, quoted};
+use crate::yaml::{self, Style, quoted};
 
 const WIDTH: usize = 110;
 /// The sections of a scenario, and the lists of its mocks, are blocks however short they are.
@@ -48,20 +48,7 @@ fn has_parts(value: &Json) -> bool {
 }
 
 fn flow(value: &Json) -> String {
-    match value {
-        Json::String(text) => scalar(text, Style::FlowPlain),
-        Json::Array(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
-        Json::Object(members) => {
-            let entries =
-                members.iter().map(|(key, member)| format!("{}: {}", scalar(key, Style::FlowPlain), flow(member)));
-            format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
-        }
-        // The platform reads an exponent as a number only after a fraction, and with its sign.
-        Json::Number(number) if let Some(value) = number.as_f64().filter(|_| number.to_string().contains('e')) => {
-            format!("{value:.12}")
-        }
-        other => other.to_string(),
-    }
+    yaml::flow(value, Style::FlowPlain, scalar)
 }
 
 /// It also quotes what YAML 1.1 takes for a date, a number or a boolean, since editors and the Python SDK may.
@@ -69,18 +56,7 @@ fn scalar(text: &str, style: Style) -> String {
     let is_flag = ["y", "n", "yes", "no", "on", "off"].contains(&text.to_lowercase().as_str());
     let is_odd = |character: char| !character.is_alphanumeric() && !character.is_ascii_graphic() && character != ' ';
     let is_safe = text.starts_with(char::is_alphabetic) && !is_flag && !text.contains(is_odd);
-    if is_safe && !(style == Style::FlowPlain && text.contains(':')) {
-        style.spell(text)
-    } else {
-        escaped(&quoted(text))
-    }
-}
-
-/// JSON leaves these bare, but YAML refuses them or takes them for a line break.
-fn escaped(quoted: &str) -> String {
-    let is_unsafe =
-        |it: char| it.is_control() || matches!(it, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    quoted.chars().map(|it| if is_unsafe(it) { format!("\\u{:04x}", u32::from(it)) } else { it.to_string() }).collect()
+    if is_safe && !(style == Style::FlowPlain && text.contains(':')) { style.spell(text) } else { quoted(text) }
 }
 
 #[cfg(test)]
@@ -109,7 +85,8 @@ mod tests {
         ]);
         let long: Json = (0..30).map(|number| json!({"key": number, "more": [[1, 2], {}], "<<": null})).collect();
         let keyed: Json = texts.as_array().unwrap().iter().map(|text| (text.as_str().unwrap(), text.clone())).collect();
-        let value = json!({"given": keyed, "steps": [{"a": texts}, [long, []], 1e-7, 0.5, -3], "mocks": {}});
+        let value =
+            json!({"given": keyed, "steps": [{"a": texts}, [long, []], 1e-7, 1e-15, 2e21, 0.5, -3], "mocks": {}});
         let (parsed, faults) = crate::yaml::parse(&File::new("", document(&value)));
         assert_eq!((parsed.root().to_json(), faults), (value, Vec::new()));
     }

@@ -1,22 +1,14 @@
 //! Definitions in words. What an author wrote stays text in Markdown.
 
 use crate::index::{Definition, schema};
+use crate::markdown::{fenced, plain};
 use crate::model::process::StepKind;
 use crate::shape::Sort;
 use crate::suggest::listing;
 use crate::yaml::Node;
 
-/// Markdown that shows `text` as it is, on one line.
-pub fn plain(text: &str) -> String {
-    let escape = |character: char| character.is_ascii_punctuation().then_some('\\').into_iter().chain([character]);
-    text.split_whitespace().collect::<Vec<_>>().join(" ").chars().flat_map(escape).collect()
-}
-
-/// A block of code, fenced by more backticks than it holds in a row.
 pub fn code(text: &str) -> String {
-    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}\n{text}\n{fence}")
+    fenced("", text)
 }
 
 pub fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {

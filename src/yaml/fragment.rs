@@ -54,14 +54,15 @@ impl Fragment {
 
     /// On one line.
     pub fn of(value: Json) -> Self {
-        Self { text: flow(&value, Style::Plain), value, form: Form::Inline }
+        Self { text: flow(&value, Style::Plain, scalar), value, form: Form::Inline }
     }
 
     /// A mapping with a line for each key.
     pub fn of_lines(value: Json) -> Self {
         let Some(members) = value.as_object().filter(|members| !members.is_empty()) else { return Self::of(value) };
-        let line =
-            |(key, value): (&String, &Json)| format!("{}: {}", scalar(key, Style::Plain), flow(value, Style::Plain));
+        let line = |(key, value): (&String, &Json)| {
+            format!("{}: {}", scalar(key, Style::Plain), flow(value, Style::Plain, scalar))
+        };
         Self { text: members.iter().map(line).collect::<Vec<_>>().join("\n"), value, form: Form::Mapping }
     }
 
@@ -109,7 +110,11 @@ impl Fragment {
     /// The text for a place inside brackets.
     pub(super) fn in_flow(&self) -> String {
         let is_whole = self.text.starts_with(['{', '[', '"', '\'']) && !self.text.contains(['\n', '#']);
-        if is_whole && self.form == Form::Inline { self.text.clone() } else { flow(&self.value, Style::FlowPlain) }
+        if is_whole && self.form == Form::Inline {
+            self.text.clone()
+        } else {
+            flow(&self.value, Style::FlowPlain, scalar)
+        }
     }
 
     /// A plain string takes the quotes of the one that it replaces.
@@ -142,9 +147,9 @@ pub(super) fn scalar(text: &str, style: Style) -> String {
     if stays_plain(text, style) && !is_numeric { text.to_owned() } else { quoted(text) }
 }
 
-/// The value on one line, for a place where a plain scalar has `style`.
-fn flow(value: &Json, style: Style) -> String {
-    let inner = |value| flow(value, Style::FlowPlain);
+/// The value on one line, for a place where a plain scalar has `style`. `scalar` writes each text.
+pub fn flow(value: &Json, style: Style, scalar: fn(&str, Style) -> String) -> String {
+    let inner = |value| flow(value, Style::FlowPlain, scalar);
     match value {
         Json::String(text) => scalar(text, style),
         Json::Array(items) => format!("[{}]", items.iter().map(inner).collect::<Vec<_>>().join(", ")),

@@ -15,7 +15,7 @@ mod tests;
 mod tree;
 
 pub use edit::quoted;
-pub use fragment::Fragment;
+pub use fragment::{Fragment, flow};
 pub use parse::{parse, parse_by_name, parse_json};
 pub use scalar::{Scalar, Style, Typed};
 pub use size::Size;

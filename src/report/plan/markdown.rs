@@ -128,7 +128,5 @@ fn fenced(heading: &str, language: &str, lines: &[Line]) -> String {
         return String::new();
     }
     let body = lines.iter().map(|line| &*line.text).collect::<Vec<_>>().join("\n");
-    let longest = body.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{heading}\n{fence}{language}\n{}\n{fence}\n", body.trim_end())
+    format!("{heading}\n{}\n", crate::markdown::fenced(language, body.trim_end()))
 }
