@@ -18,6 +18,8 @@ pub struct Projects {
     /// The folders whose diagnostics have to be published, the most pressing first.
     unpublished: VecDeque<PathBuf>,
     watch_is_stale: bool,
+    /// The roots have yet to be searched for packages.
+    is_search_due: bool,
 }
 
 #[derive(Default)]
@@ -40,11 +42,22 @@ impl Projects {
         open: impl Iterator<Item = &'a PathBuf>,
         snapshot: &dyn Snapshot,
     ) {
-        self.unpublished.extend(std::mem::take(&mut self.projects).into_keys());
-        roots.iter().for_each(|root| self.add_below(root));
-        self.roots = roots;
+        let known = std::mem::take(&mut self.projects);
+        (self.roots, self.is_search_due) = (roots, true);
+        // At start-up the search can wait for the open files. Later, waiting would take the diagnostics off show.
+        if !known.is_empty() {
+            self.unpublished.extend(known.into_keys());
+            self.search();
+        }
         open.for_each(|path| self.changed(path, snapshot));
         self.watch_is_stale = true;
+    }
+
+    /// Searches the roots, unless that has been done.
+    pub fn search(&mut self) {
+        if std::mem::take(&mut self.is_search_due) {
+            self.roots.clone().iter().for_each(|root| self.add_below(root));
+        }
     }
 
     fn add_below(&mut self, folder: &Path) {
@@ -131,7 +144,7 @@ impl Projects {
     }
 
     pub fn has_unpublished(&self) -> bool {
-        !self.unpublished.is_empty()
+        self.is_search_due || !self.unpublished.is_empty()
     }
 
     pub fn folders(&self) -> Vec<PathBuf> {

@@ -49,11 +49,19 @@ impl Shared {
     }
 }
 
+fn until_quiet(session: &Session) -> Duration {
+    session.last_heard.map_or(Duration::ZERO, |heard| QUIET.saturating_sub(heard.elapsed()))
+}
+
 pub async fn publish(client: Client, shared: Arc<Shared>) {
     let (sender, on_disk) = std::sync::mpsc::channel::<PathBuf>();
     let (mut _watcher, mut has_paused) = (None, false);
     loop {
+        let is_idle = has_paused && shared.guarded(|session| until_quiet(session).is_zero()).unwrap_or(true);
         let news = shared.guarded(|session| {
+            if is_idle {
+                session.projects.search();
+            }
             on_disk.try_iter().for_each(|path| session.projects.changed_on_disk(&path));
             session.projects.newly_watched()
         });
@@ -73,9 +81,8 @@ pub async fn publish(client: Client, shared: Arc<Shared>) {
         }
         // One package at a time, so that requests and further edits get their turn in a large workspace.
         let next = shared.guarded(|session| {
-            let wait = session.last_heard.map_or(Duration::ZERO, |heard| QUIET.saturating_sub(heard.elapsed()));
-            let batch = session.next_diagnostics(has_paused && wait.is_zero());
-            (batch, session.projects.has_unpublished().then_some(wait.max(BREATH)))
+            let batch = session.next_diagnostics(is_idle);
+            (batch, session.projects.has_unpublished().then(|| until_quiet(session).max(BREATH)))
         });
         let (batch, wait) = next.unwrap_or((Some(Vec::new()), None));
         has_paused = batch.is_none();

@@ -116,6 +116,9 @@ impl Session {
         analysis: fn(&mut Projects, &Path, &dyn Snapshot) -> Option<Arc<Analysis>>,
     ) -> Option<Subject<'_>> {
         let (path, snapshot) = (path_of(uri)?, &self.documents.snapshot);
+        if self.documents.version(&path).is_none() {
+            self.projects.search();
+        }
         let folder = self.projects.around(&path)?;
         let analysis = analysis(&mut self.projects, &folder, snapshot)?;
         Some(Subject {
@@ -129,6 +132,7 @@ impl Session {
 
     /// The analyses of all packages.
     pub fn analyses(&mut self) -> Vec<Arc<Analysis>> {
+        self.projects.search();
         self.projects.folders().iter().filter_map(|folder| self.analysis(folder)).collect()
     }
 }
