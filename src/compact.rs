@@ -54,7 +54,7 @@ impl<T: 'static> Recent<T> {
     }
 }
 
-const MOST_KEPT: usize = 256;
+const MOST_KEPT: usize = 128;
 
 #[cfg(test)]
 mod tests {

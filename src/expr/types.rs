@@ -1,6 +1,7 @@
 //! The types of values.
 
 use std::fmt;
+use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 
@@ -115,8 +116,8 @@ impl fmt::Display for Type {
 pub struct Record {
     id: u64,
     fields: Vec<Field>,
-    /// Indexes of `fields`, ordered by the length and then the text of their names.
-    by_name: Vec<usize>,
+    /// The hash of each name with its index in `fields`, in order.
+    by_name: Vec<(u32, u32)>,
     pointer: Option<String>,
 }
 
@@ -136,8 +137,8 @@ impl Field {
 
 impl Record {
     pub(super) fn new(fields: Vec<Field>, pointer: Option<String>) -> Self {
-        let mut by_name: Vec<_> = (0..fields.len()).collect();
-        by_name.sort_by_key(|&index| name_order(&fields[index].name));
+        let mut by_name: Vec<_> = fields.iter().map(|field| name_hash(&field.name)).zip(0..).collect();
+        by_name.sort_unstable();
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), fields, by_name, pointer }
     }
@@ -153,8 +154,10 @@ impl Record {
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {
-        let found = self.by_name.binary_search_by_key(&name_order(name), |&index| name_order(&self.fields[index].name));
-        Some(&self.fields[self.by_name[found.ok()?]])
+        let hash = name_hash(name);
+        let from = &self.by_name[self.by_name.partition_point(|entry| entry.0 < hash)..];
+        let alike = from.iter().take_while(|entry| entry.0 == hash);
+        alike.map(|entry| &self.fields[entry.1 as usize]).find(|field| field.name == name)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -167,9 +170,8 @@ impl Record {
     }
 }
 
-/// Lengths settle most comparisons without reading the text.
-fn name_order(name: &str) -> (usize, &str) {
-    (name.len(), name)
+fn name_hash(name: &str) -> u32 {
+    foldhash::fast::FixedState::default().hash_one(name) as u32
 }
 
 /// A record type belongs to its place: on the platform two identical schemas give two different types.
