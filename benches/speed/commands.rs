@@ -68,11 +68,15 @@ pub fn each(root: &Path, seed: u64) {
         ("docs", "docs tenders"),
         ("edit rename", &edit("rename --from quote-0 --to offer-0")),
         ("edit set", &edit("set --path spec.displayName --value Tender")),
+        ("explain", "explain unknown_field"),
         ("lock", "lock --install site.yaml"),
     ];
     for (title, line) in lines {
         row(&format!("`{title}`"), folders.iter().map(|folder| Job::ours(folder, line).milliseconds()));
     }
+    // The generated process has true faults, such as a budget of zero, and finding them is a failure.
+    let explore = |folder: &PathBuf| Job::ours(folder, "explore tenders").exiting(1).milliseconds();
+    row("`explore`", folders.iter().map(explore));
     let add =
         |folder: &PathBuf| median(21, |n| Job::ours(folder, &format!("add role extra-{n} --package tenders")).run());
     row("`add`", folders.iter().map(add));

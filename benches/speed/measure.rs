@@ -17,23 +17,27 @@ pub fn median(most: usize, mut work: impl FnMut(usize)) -> f64 {
     times[times.len() / 2]
 }
 
-/// A command that must succeed, so that a quick refusal is never taken for speed.
-pub struct Job(Command);
+/// A command with the exit status that it must have, so that a quick refusal is never taken for speed.
+pub struct Job(Command, i32);
 
 impl Job {
     pub fn new(program: &str, folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         let mut command = Command::new(program);
         command.current_dir(folder).args(arguments).stdout(Stdio::null());
-        Self(command)
+        Self(command, 0)
     }
 
     pub fn ours(folder: &Path, line: &str) -> Self {
         Self::new(crate::BINARY, folder, line.split(' '))
     }
 
+    pub fn exiting(self, status: i32) -> Self {
+        Self(self.0, status)
+    }
+
     pub fn run(&mut self) {
         let output = self.0.output().unwrap_or_else(|error| panic!("{:?}: {error}", self.0.get_program()));
-        assert!(output.status.success(), "{:?}: {}", self.0, String::from_utf8_lossy(&output.stderr));
+        assert!(output.status.code() == Some(self.1), "{:?}: {}", self.0, String::from_utf8_lossy(&output.stderr));
     }
 
     pub fn milliseconds(&mut self) -> f64 {
