@@ -340,12 +340,7 @@ impl<'a> Node<'a> {
             Content::Absent => Json::Null,
             Content::Scalar(scalar) => scalar.to_json(),
             Content::List(_) => self.items().map(Node::to_json).collect(),
-            Content::Map(entries) => {
-                // Collecting would leave spare room in each of a schema's many small objects.
-                let mut object = json::Object::with_capacity(entries.len());
-                self.entries().for_each(|(key, value)| _ = object.insert(key.text().to_owned(), value.to_json()));
-                object.into()
-            }
+            Content::Map(_) => self.entries().map(|(key, value)| (key.text(), value.to_json())).collect(),
         }
     }
 
