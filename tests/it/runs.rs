@@ -228,3 +228,18 @@ fn the_output_is_the_same_on_any_number_of_threads() {
     assert!(alone.ends_with("12 passed, 12 failed\n"), "{alone}");
     assert!(["3", "16"].into_iter().all(|threads| output(threads) == alone));
 }
+
+#[test]
+fn a_package_is_reported_among_others_as_it_is_alone() {
+    let scratch = Scratch::with_example("supplier-invoice");
+    scratch.manifest("other", "");
+    for (edit, options) in [("paid", ""), ("paid", " --trace"), ("payed", "")] {
+        scratch.edit("supplier-invoice/tests/paid.test.yaml", "outcome: paid", &format!("outcome: {edit}"));
+        for command in ["test", "sandbox"] {
+            let alone = scratch.run(&format!("{command} supplier-invoice{options}")).stdout;
+            let together = scratch.run(&format!("{command} supplier-invoice other{options}")).stdout;
+            let report = alone.trim_end().rsplit_once('\n').unwrap().0;
+            assert!(report.contains("coverage of") && together.contains(report), "{command}{options}: {together}");
+        }
+    }
+}

@@ -62,7 +62,9 @@ impl Test {
         let attempts = self.code_stages(&analysis, tested);
         let started = Instant::now();
         let (runs, answers): (Vec<_>, Vec<_>) = match &connection {
-            None => tested.par_iter().map(|&index| (options.run(&analysis, index, Vec::new()), None)).unzip(),
+            None => {
+                tested.par_iter().map(|&index| (options.run(&analysis, index, Vec::new(), tested.len()), None)).unzip()
+            }
             Some(connection) => (tested.iter().map(|&index| self.on_server(connection, &analysis, index)))
                 .map(|(run, answer)| (run, Some(answer)))
                 .unzip(),

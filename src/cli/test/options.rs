@@ -79,14 +79,15 @@ impl Options {
         unmatched.map(finding).collect()
     }
 
-    pub fn run(&self, analysis: &Analysis, index: usize, mut problems: Vec<Finding>) -> Run {
+    /// `packages` is how many run in all.
+    pub fn run(&self, analysis: &Analysis, index: usize, mut problems: Vec<Finding>, packages: usize) -> Run {
         let chosen = self.choose(&analysis.packages[index].package.scenarios);
         let resumable = self.instances.as_ref().map(|export| resumable(export, analysis, &chosen)).transpose();
         let resumable = resumable.map_err(|fault| problems.push(*fault)).ok().flatten().unwrap_or_default();
         let mut run = scenario::run_resuming(analysis, index, &chosen, problems, &resumable);
         let reads_journals = self.trace || self.journal || self.html.is_some() || self.export_instances.is_some();
         // With one package the process ends soon enough.
-        if !reads_journals && analysis.workspace.selected.len() > 1 {
+        if !reads_journals && packages > 1 {
             run.forget_passed();
         }
         Run { min_coverage: self.min_coverage, ..run }

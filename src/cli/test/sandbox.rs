@@ -49,10 +49,11 @@ impl Sandbox {
                 .selected
                 .retain(|&index| here.starts_with(&packages[index].folder) || !packages[index].scenarios.is_empty());
         }
+        let packages = workspace.selected.len();
         let alone = |workspace| {
             let analysis = analyse(workspace);
             let index = analysis.workspace.selected[0];
-            options.run(&analysis, index, options.unmatched(&analysis.packages[index].package.scenarios))
+            options.run(&analysis, index, options.unmatched(&analysis.packages[index].package.scenarios), packages)
         };
         let runs: Vec<_> = match workspace.selected[..] {
             [only] if workspace.visible(only).count() == workspace.packages.len() => vec![alone(workspace)],
