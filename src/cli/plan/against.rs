@@ -18,7 +18,6 @@ impl Plan {
         if folder.is_none() {
             leave_out_git_sources(analysis);
         }
-        let analysis = &*analysis;
         let selected: Vec<_> =
             analysis.workspace.selected.iter().map(|&index| &*analysis.packages[index].package).collect();
         let Some(first) = selected.first() else {
@@ -32,6 +31,8 @@ impl Plan {
             let message = format!("cannot plan against `{}`: {why}", against.display());
             vec![Finding::new(Code::PublishedUnavailable, None, message)]
         })?;
+        analysis.findings.extend(unread(&old));
+        let analysis = &*analysis;
         let at =
             |folder: &Option<PathBuf>| old.packages.iter().find(|old| Some(&old.package.folder) == folder.as_ref());
         let published: Vec<Option<&Checked>> = folders.iter().map(at).collect();
@@ -92,6 +93,16 @@ impl Plan {
     fn published(&self, snapshot: &dyn Snapshot, paths: Vec<PathBuf>, here: &Path) -> Analysis {
         self.packages.of(paths).analyse(snapshot, here)
     }
+}
+
+/// What such a file defines would otherwise pass for new without a word.
+fn unread(published: &Analysis) -> impl Iterator<Item = Finding> {
+    let faults = published.all_findings().filter(|it| matches!(it.code, Code::UnreadableFile | Code::InvalidYaml));
+    faults.filter(|fault| fault.is_error()).filter_map(|fault| {
+        let name = fault.span.as_ref()?.file.path().file_name()?.display();
+        let message = format!("the published `{name}` cannot be read in full: {}", fault.message);
+        Some(Finding::new(Code::PublishedUnavailable, None, message).severity(Severity::Warning))
+    })
 }
 
 /// A revision of this repository does not hold them.
